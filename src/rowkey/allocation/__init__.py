@@ -1,0 +1,1 @@
+"""Integer keys in blocks: counters, sequences and allocators."""

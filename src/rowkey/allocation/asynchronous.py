@@ -1,0 +1,122 @@
+"""The allocator for asyncio. It shares the block logic, and waits for the store in threads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from typing import Any, Self, TypeVar, Unpack
+from weakref import WeakValueDictionary
+
+from rowkey.allocation import allocator as allocators
+from rowkey.allocation import sequence as sequences
+from rowkey.errors import ClosedError, StoreError
+from rowkey.stores.location import Location
+from rowkey.stores.sql import TableOptions
+
+Result = TypeVar("Result")
+
+
+class _Queue:
+    """The tasks of one loop that wait for one sequence. Only the first wakes at a refill."""
+
+    def __init__(self) -> None:
+        import asyncio
+
+        self.lock = asyncio.Lock()
+        self.failure: StoreError | None = None
+
+
+_queues: WeakValueDictionary[tuple[object, object], _Queue] = WeakValueDictionary()
+
+
+async def wait_for_key(sequence: sequences.Sequence) -> int:
+    import asyncio
+
+    queue = _queues.setdefault((asyncio.get_running_loop(), sequence), _Queue())
+    on_arrival = queue.failure
+    async with queue.lock:
+        while (key := sequence.poll()) < 0:
+            if queue.failure is not None and queue.failure is not on_arrival:
+                raise copy(queue.failure)
+            try:
+                # If this task is cancelled, the block still arrives and serves the next one.
+                await asyncio.wrap_future(sequence.supply().refill_soon())
+            except StoreError as error:
+                queue.failure = copy(error)
+                raise
+        return key
+
+
+class AsyncSequence:
+    """Made by `AsyncAllocator.sequence`. `await anext(sequence)` is a key."""
+
+    def __init__(self, sequence: sequences.Sequence) -> None:
+        self.sync = sequence
+
+    def __aiter__(self) -> AsyncSequence:
+        return self
+
+    async def __anext__(self) -> int:
+        key = self.sync.poll()
+        return key if key >= 0 else await wait_for_key(self.sync)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AsyncSequence, (self.sync,)
+
+
+class AsyncAllocator:
+    """`Allocator`, with methods that never block the event loop. `sync` is the one beneath."""
+
+    def __init__(
+        self, location: Location | allocators.Allocator, **options: Unpack[TableOptions]
+    ) -> None:
+        if isinstance(location, allocators.Allocator) and not options:
+            self.sync = location
+        else:
+            self.sync = allocators.Allocator(location, **options)  # type: ignore[arg-type]
+
+    async def next(self, name: str) -> int:
+        key = self.sync.named(name).poll()
+        return key if key >= 0 else await wait_for_key(self.sync.named(name))
+
+    def sequence(
+        self, name: str, *, block_size: int | None = None, start: int = 1, bits: int = 64
+    ) -> AsyncSequence:
+        return AsyncSequence(
+            self.sync.sequence(name, block_size=block_size, start=start, bits=bits)
+        )
+
+    async def reserve(self, name: str, count: int) -> range:
+        return await self._in_thread(partial(self.sync.reserve, name, count))
+
+    async def advance(self, name: str, past: int) -> None:
+        await self._in_thread(partial(self.sync.advance, name, past))
+
+    async def counters(self) -> dict[str, int]:
+        return await self._in_thread(self.sync.counters)
+
+    async def initialize(self) -> None:
+        await self._in_thread(self.sync.initialize)
+
+    async def close(self) -> None:
+        with suppress(ClosedError):
+            await self._in_thread(self.sync.close)
+
+    async def _in_thread(self, job: Callable[[], Result]) -> Result:
+        import asyncio
+
+        return await asyncio.wrap_future(self.sync.holdings().workers.submit(job))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AsyncAllocator, (self.sync,)
+
+    def __repr__(self) -> str:
+        return f"Async{self.sync!r}"

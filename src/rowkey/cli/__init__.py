@@ -1,0 +1,57 @@
+"""The command line. Each command is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import rowkey
+from rowkey.cli import advance, counters, init, inspect, new
+from rowkey.cli import next as next_
+from rowkey.stores.url import without_passwords
+
+_COMMANDS = (new, next_, init, counters, advance, inspect)
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, _one_line(f"{message} (see {self.prog} --help)"))
+
+
+def _one_line(message: str) -> str:
+    return f"rowkey: {without_passwords(' '.join(message.split()))}\n"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="rowkey", description="Make, reserve and inspect primary keys.")
+    build = "compiled" if rowkey.COMPILED else "pure Python"
+    parser.add_argument(
+        "--version", action="version", version=f"rowkey {rowkey.__version__} ({build})"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (rowkey.RowkeyError, OSError) as error:
+        if isinstance(error, OSError):
+            # Python flushes once more at exit, and would report the same failure again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        sys.stderr.write(_one_line(str(error)))
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""Text forms, hashes and the block cipher: pure functions."""

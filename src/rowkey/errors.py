@@ -1,0 +1,59 @@
+"""The exception tree."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class RowkeyError(Exception):
+    """The base of every error that rowkey raises."""
+
+
+class InvalidValueError(RowkeyError, ValueError):
+    """An id, name, time, URL or option is malformed or out of range."""
+
+
+class WrongTypeError(InvalidValueError, TypeError):
+    """A value is of a type that cannot stand for what was asked."""
+
+
+class StoreError(RowkeyError):
+    """The store could not be reached, or did not commit."""
+
+
+class UnsafeStoreError(StoreError):
+    """The store is set up in a way that could repeat a key."""
+
+
+class CounterWentBackError(UnsafeStoreError):
+    """The store lost a reservation that it had acknowledged."""
+
+
+class ExhaustedError(RowkeyError):
+    """No key is left in the range."""
+
+
+class ClockError(RowkeyError):
+    """No time-ordered id can be made at the time that the clock shows."""
+
+
+class ClosedError(RowkeyError):
+    """The allocator was closed."""
+
+
+class NotShareableError(RowkeyError, TypeError):
+    """An object was forked, copied or pickled, and its twin would repeat its keys."""
+
+
+class MissingExtraError(RowkeyError, ImportError):
+    """An optional dependency is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into an error that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f'{error.name} is not installed: run pip install "rowkey[{extra}]"', name=error.name
+        ) from None

@@ -1,0 +1,16 @@
+cimport cython
+
+from rowkey.codecs cimport speck
+from rowkey.codecs cimport text as formats
+from rowkey.ids cimport unified
+from rowkey.runtime cimport checks, native
+
+cdef formats.TextFormat _FORMAT
+cdef object _LOWEST, _HIGHEST, _UnifiedId
+
+
+@cython.final
+cdef class KeyCipher:
+    cdef readonly object name
+    cdef readonly speck.Speck speck
+    cdef bytes _secret

@@ -1,0 +1,89 @@
+"""COMB UUIDs: version 4, with the leading bytes naming a block of time or of a counter.
+
+    | block number | random | version 4 | random | variant | random |
+    |      16      |   32   |     4     |   12   |    2    |   62   |
+
+The block number is (value // block_size) % block_count, in 8, 16 or 24 bits. Inserts of one block
+land in one part of an index, and the numbers wrap, so old pages are used again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from rowkey.errors import InvalidValueError
+from rowkey.ids import batches
+from rowkey.runtime import checks, clock, entropy, native, times
+
+# Releases of sequential-uuids disagree on any other count.
+_PREFIX_BITS = {2**8: 8, 2**16: 16, 2**24: 24}
+_VERSION_BITS, _VERSION_4 = 0xF000, 0x4000
+_VARIANT = 0x8000_0000_0000_0000
+
+
+class Comb:
+    """COMB UUIDs with blocks of `block_size` seconds, or of that many values of a counter."""
+
+    def __init__(self, block_size: int = 60, block_count: int = 65_536) -> None:
+        self.block_size = checks.integer("block_size", block_size, 1, 2**31 - 1)
+        self.block_count = checks.integer("block_count", block_count, 1, 2**31 - 1)
+        if block_count not in _PREFIX_BITS:
+            raise InvalidValueError(f"block_count must be 256, 65536 or 2**24, not {block_count}")
+        self.prefix_bits = _PREFIX_BITS[block_count]
+
+    def new(self) -> UUID:
+        return self.in_block(clock.now_second() // self.block_size)
+
+    def many(self, count: int) -> list[UUID]:
+        return [self.new() for _ in range(checks.list_length(count))]
+
+    def at(self, when: datetime) -> UUID:
+        """A new UUID in the block of that time."""
+        return self.in_block(times.to_ms(when) // 1000 // self.block_size)
+
+    def from_counter(self, counter: int) -> UUID:
+        """What `uuid_sequence_nextval` gives when its sequence returns `counter`."""
+        value = checks.integer("the counter", counter, checks.INT64_MIN + 1, checks.INT64_MAX) - 1
+        block = abs(value) // self.block_size  # C rounds towards zero.
+        return self.in_block(-block if value < 0 else block)
+
+    def in_block(self, block: int) -> UUID:
+        high = _high(block, self.prefix_bits, entropy.word())
+        return native.new_uuid(high, entropy.word() >> 2 | _VARIANT)
+
+    def batches(self, count: int) -> Iterator[batches.Batch]:
+        return batches.of_random(count, self._fill)
+
+    def _fill(self, count: int, out: Any) -> None:
+        block, random = clock.now_second() // self.block_size, entropy.fresh(16 * count)
+        source, target = native.memory(random), native.memory(out)
+        gil = native.release_gil()
+        for row in range(count):
+            high = _high(block, self.prefix_bits, native.load64(source, 16 * row))
+            low = native.load64(source, 16 * row + 8) >> 2 | _VARIANT
+            native.store64_big(target, 16 * row, high)
+            native.store64_big(target, 16 * row + 8, low)
+        native.regain_gil(gil)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comb, (self.block_size, self.block_count)
+
+    def __repr__(self) -> str:
+        return f"Comb(block_size={self.block_size}, block_count={self.block_count})"
+
+
+def _high(block: int, prefix_bits: int, random: int) -> int:
+    prefix = native.to_unsigned(block) << (64 - prefix_bits) & native.MASK64
+    return prefix | random >> prefix_bits & ~_VERSION_BITS | _VERSION_4
+
+
+_default = Comb()
+comb_batches = _default.batches
+
+
+def comb() -> UUID:
+    """A UUID whose first 16 bits are the minute, wrapping every 45 days."""
+    return _default.new()

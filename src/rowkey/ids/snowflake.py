@@ -1,0 +1,207 @@
+"""Snowflake: a time-ordered 63-bit integer.
+
+    | 0 | ms since the epoch | worker | sequence |
+    | 1 |         41         |   10   |    12    |
+
+A tick's counters are whole ids here, since the time and the worker are fixed within it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from time import sleep
+from typing import Any
+
+from rowkey.allocation.allocator import Allocator
+from rowkey.allocation.asynchronous import AsyncAllocator
+from rowkey.codecs.text import TSID, WHITE_SPACE
+from rowkey.errors import ClockError, InvalidValueError, NotShareableError
+from rowkey.ids import batches
+from rowkey.ids.layout import DEFAULT, LAYOUTS, SnowflakeLayout, SnowflakeParts
+from rowkey.ids.lease import Leases
+from rowkey.runtime import block, checks, clock, native, ticker, times
+from rowkey.runtime.fork import PerProcess
+
+_MOST_WORKER_BITS = 16
+
+
+class _Stamper(ticker.Ticker):
+    def __init__(self, layout: SnowflakeLayout) -> None:
+        ticker.Ticker.__init__(self)
+        self.layout = layout
+        self.epoch_ms = times.to_ms(layout.epoch)
+
+    def ids_of(self, ms: int, worker: int) -> tuple[int, range]:
+        layout, elapsed = self.layout, ms - self.epoch_ms
+        if not 0 <= elapsed < 1 << layout.time_bits:
+            raise ClockError(
+                f"the clock shows {ms} ms since 1970, outside the {layout.time_bits} bits of "
+                f"milliseconds that begin at the epoch {layout.epoch}"
+            )
+        first = (elapsed << layout.worker_bits | worker) << layout.sequence_bits
+        return ms, range(first, first + (1 << layout.sequence_bits))
+
+
+class _LeasedWorker(_Stamper):
+    def __init__(self, layout: SnowflakeLayout, keys: Allocator, max_drift: timedelta) -> None:
+        _Stamper.__init__(self, layout)
+        # Other layouts are other ids, and so have counters of their own.
+        widths = f"{layout.time_bits}-{layout.worker_bits}-{layout.sequence_bits}"
+        self.new_leases = partial(
+            Leases,
+            keys.store,
+            f"rowkey/snowflake/{self.epoch_ms}/{widths}/",
+            1 << layout.worker_bits,
+            max_drift // timedelta(milliseconds=1),
+        )
+        self.leases = PerProcess(self.new_leases)
+
+    def open(self, now: int) -> tuple[int, range] | None:
+        lease = self.leases.get().covering(now)
+        if lease is None:
+            self.ids_of(now, 0)  # No lease can help a time that the layout cannot hold.
+            return None
+        # The clock showed the lease's first millisecond once, even if it has stepped back since.
+        return self.ids_of(max(now, lease.first_ms), lease.worker)
+
+    def renew(self) -> bool:
+        leases = self.leases.get()
+        if leases.covering(clock.now_ms()):
+            return False
+        leases.renew()
+        return True
+
+    def swap(self, tick: block.Block) -> block.Block:
+        self.leases = PerProcess(self.new_leases)
+        return ticker.Ticker.swap(self, tick)
+
+
+class _FixedWorker(_Stamper):
+    def __init__(self, layout: SnowflakeLayout, worker: int) -> None:
+        _Stamper.__init__(self, layout)
+        self.worker = worker
+        self.generation = native.generation()
+        sleep(0.001)  # The number's last user may have stamped this very millisecond.
+
+    def open(self, now: int) -> tuple[int, range] | None:
+        if self.generation != native.generation():
+            raise NotShareableError(
+                f"this Snowflake has the fixed worker number {self.worker} and was made before a "
+                "fork or a reset, so another process may make the same ids: make it in this "
+                "process with a number of its own, or pass an Allocator"
+            )
+        return self.ids_of(now, self.worker)
+
+
+# Two instances with one number must count together.
+_fixed_workers: PerProcess[dict[tuple[SnowflakeLayout, int], _FixedWorker]] = PerProcess(dict)
+
+
+class Snowflake:
+    """Time-ordered integers that never repeat among the users of one store.
+
+    Pass an allocator, whose store leases the worker numbers, or else a fixed `worker`.
+    """
+
+    def __init__(
+        self,
+        keys: Allocator | AsyncAllocator | None = None,
+        *,
+        worker: int | None = None,
+        epoch: datetime = DEFAULT.epoch,
+        time_bits: int | None = None,
+        worker_bits: int = DEFAULT.worker_bits,
+        sequence_bits: int = DEFAULT.sequence_bits,
+        max_drift: timedelta = timedelta(minutes=1),
+    ) -> None:
+        self.layout = layout = _checked_layout(epoch, time_bits, worker_bits, sequence_bits)
+        self.keys = keys = keys.sync if isinstance(keys, AsyncAllocator) else keys
+        self.max_drift = max_drift
+        self.ticker: ticker.Ticker
+        if (keys is None) == (worker is None):
+            raise InvalidValueError("a Snowflake takes an Allocator or a fixed worker=, not both")
+        if keys is None:
+            number = checks.integer("worker", worker, 0, (1 << layout.worker_bits) - 1)
+            self.ticker = _fixed_workers.get().setdefault(
+                (layout, number), _FixedWorker(layout, number)
+            )
+        elif not isinstance(keys, Allocator):
+            raise checks.wrong_type("a Snowflake's first argument", "an Allocator", keys)
+        elif not isinstance(max_drift, timedelta):
+            raise checks.wrong_type("max_drift", "a timedelta", max_drift)
+        else:
+            self.ticker = _LeasedWorker(layout, keys, max_drift)
+
+    def new(self) -> int:
+        """An id above every earlier one from this instance."""
+        return self.ticker.next(0)[1]
+
+    def poll(self) -> int:
+        """An id, or -1 in place of waiting for the store or the clock."""
+        return self.ticker.poll()
+
+    def many(self, count: int) -> list[int]:
+        made: list[int] = []
+        for _, ids in self.ticker.runs(checks.list_length(count)):
+            made.extend(ids)
+        return made
+
+    def batches(self, count: int) -> Iterator[batches.Batch]:
+        for _, ids in self.ticker.runs(count):
+            yield from batches.of_integers(ids)
+
+    @staticmethod
+    def decode(id: int, layout: str | SnowflakeLayout = "snowflake") -> SnowflakeParts:
+        """The time, worker and sequence. For a layout of your own, use `flakes.layout.decode`."""
+        if isinstance(layout, SnowflakeLayout):
+            return layout.decode(id)
+        if not isinstance(layout, str) or layout not in LAYOUTS:
+            raise InvalidValueError(
+                f"unknown layout {checks.quote(layout)}: use {', '.join(LAYOUTS)}"
+            )
+        return LAYOUTS[layout].decode(id)
+
+    @staticmethod
+    def to_tsid(id: int) -> str:
+        """TSID's 13 characters."""
+        return TSID.format(str, 0, checks.integer("a Snowflake", id, 0, checks.UINT64_MAX))
+
+    @staticmethod
+    def from_tsid(text: str) -> int:
+        if not isinstance(text, str):
+            raise checks.wrong_type("a TSID", "text", text)
+        return TSID.parse(text.strip(WHITE_SPACE), 0)[1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.keys is None:
+            raise NotShareableError(
+                "a Snowflake with a fixed worker number cannot be copied or pickled, since the "
+                "copy would make the same ids: pass an Allocator"
+            )
+        return _reopen, (self.keys, self.layout, self.max_drift)
+
+    def __repr__(self) -> str:
+        return f"<Snowflake on {self.keys or 'a fixed worker number'}>"
+
+
+def _reopen(keys: Allocator, layout: SnowflakeLayout, max_drift: timedelta) -> Snowflake:
+    return Snowflake(
+        keys,
+        epoch=layout.epoch,
+        time_bits=layout.time_bits,
+        worker_bits=layout.worker_bits,
+        sequence_bits=layout.sequence_bits,
+        max_drift=max_drift,
+    )
+
+
+def _checked_layout(
+    epoch: datetime, time_bits: int | None, worker_bits: int, sequence_bits: int
+) -> SnowflakeLayout:
+    worker_bits = checks.integer("worker_bits", worker_bits, 0, _MOST_WORKER_BITS)
+    sequence_bits = checks.integer("sequence_bits", sequence_bits, 0, 62 - worker_bits)
+    room = 63 - worker_bits - sequence_bits
+    time_bits = room if time_bits is None else checks.integer("time_bits", time_bits, 1, room)
+    return SnowflakeLayout(times.from_ms(times.to_ms(epoch)), time_bits, worker_bits, sequence_bits)

@@ -1,0 +1,1 @@
+"""Clock, randomness, the fork guard, and the primitives that exist in C and in Python."""

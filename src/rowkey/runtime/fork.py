@@ -1,0 +1,37 @@
+"""The fork guard: state belongs to one generation, and a child or a reset starts another."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from rowkey.runtime import native
+
+State = TypeVar("State")
+
+
+class PerProcess(Generic[State]):
+    """A value that is made on first use, and made anew in each generation."""
+
+    __slots__ = ("_make", "_values")
+
+    def __init__(self, make: Callable[[], State]) -> None:
+        self._make = make
+        self._values: dict[int, State] = {}
+
+    def get(self) -> State:
+        generation = native.generation()
+        if generation not in self._values:
+            # No lock, which a child could inherit held: of racing threads, the first one wins.
+            self._values.setdefault(generation, self._make())
+            for other in list(self._values):
+                if other != native.generation():
+                    self._values.pop(other, None)
+        value = self._values.get(generation)
+        return self.get() if value is None else value
+
+
+def reset() -> None:
+    """Drop all held randomness, blocks, leases and connections, as a forked child does.
+
+    Call it in a process cloned from a memory snapshot, and after a test database is emptied.
+    """
+    native.new_generation()

@@ -1,0 +1,56 @@
+"""Connections kept between calls, only while a store is busy.
+
+Connecting makes a refill thirty times slower, but an idle connection takes a server slot and
+blocks DROP DATABASE.
+"""
+
+from threading import RLock
+from time import monotonic
+
+from rowkey.runtime import background, native
+from rowkey.stores.session import Session
+
+_QUIET_AFTER = 0.5
+_CALLS_BEFORE_BUSY = 4
+
+
+class IdleSessions:
+    """Belongs to one process. A child must neither use nor close what it inherits."""
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+        self._sessions: list[Session] = []
+        self._last_call = float("-inf")
+        self._streak = 0
+        self._watched = False
+
+    def take(self) -> Session | None:
+        with self._lock:
+            return self._sessions.pop() if self._sessions else None
+
+    def put(self, session: Session) -> None:
+        with self._lock:
+            self._streak = 1 if self._is_quiet() else self._streak + 1
+            self._last_call = monotonic()
+            if self._streak >= _CALLS_BEFORE_BUSY and not self._watched:
+                # A child that finalized these would end its parent's sessions.
+                native.keep_forever(self._sessions)
+                self._watched = background.start(self._close_when_quiet)
+            if self._watched:
+                self._sessions.append(session)
+                return
+        session.close()
+
+    def close(self) -> None:
+        while (session := self.take()) is not None:
+            session.close()
+
+    def _is_quiet(self) -> bool:
+        return monotonic() - self._last_call > _QUIET_AFTER
+
+    def _close_when_quiet(self) -> None:
+        while background.nap(_QUIET_AFTER / 2) and not self._is_quiet():
+            pass
+        with self._lock:
+            self._watched = False
+        self.close()

@@ -1,0 +1,63 @@
+"""Counters that last as long as the process."""
+
+import os
+from threading import RLock
+from typing import NoReturn
+
+from rowkey.errors import ExhaustedError, NotShareableError
+from rowkey.runtime import clock
+from rowkey.runtime.checks import INT64_MAX
+
+
+class MemoryStore:
+    """For tests and in-memory databases. It cannot be copied, pickled or used after a fork."""
+
+    def __init__(self) -> None:
+        self._counters: dict[str, int] = {}
+        self._lock = RLock()
+        self._process = os.getpid()
+
+    def reserve(self, name: str, count: int, floor: int) -> int:
+        with self._own_lock():
+            top = max(self._counters.get(name, 0), floor) + count
+            if top > INT64_MAX:
+                raise ExhaustedError(f"the counter {name!r} has no {count} 64-bit keys left")
+            self._counters[name] = top
+            return top
+
+    def give_back(self, name: str, expected: int, lowered: int) -> bool:
+        with self._own_lock():
+            if self._counters.get(name) != expected:
+                return False
+            self._counters[name] = lowered
+            return True
+
+    def counters(self) -> dict[str, int]:
+        with self._own_lock():
+            return dict(self._counters)
+
+    def initialize(self) -> None:
+        pass
+
+    def now_ms(self) -> int:
+        return clock.now_ms()
+
+    def close(self) -> None:
+        pass
+
+    def _own_lock(self) -> RLock:
+        if os.getpid() != self._process:
+            raise NotShareableError(
+                "an in-memory store cannot be used after a fork, since parent and child would "
+                "hand out the same keys: use a file or a server"
+            )
+        return self._lock
+
+    def __reduce__(self) -> NoReturn:
+        raise NotShareableError(
+            "an in-memory store cannot be copied or pickled, since the copy would hand out the "
+            "same keys: use a file or a server"
+        )
+
+    def __repr__(self) -> str:
+        return "MemoryStore()"

@@ -1,0 +1,55 @@
+"""A clock that tests set and step, and ids that are the same in every run."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+from rowkey.runtime import checks, clock, entropy, ticker, times
+
+__all__ = ["Clock", "frozen"]
+
+_DEFAULT_TIME = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+class Clock:
+    """Stands still until it is set or stepped."""
+
+    def __init__(self, when: datetime) -> None:
+        self.set(when)
+
+    @property
+    def now(self) -> datetime:
+        return self._now
+
+    def set(self, when: datetime) -> None:
+        self._ms = times.to_ms(when)
+        self._now = when.astimezone(UTC)
+
+    def step(self, by: timedelta) -> None:
+        """Move forward, or back if `by` is negative."""
+        if not isinstance(by, timedelta):
+            raise checks.wrong_type("a step", "a timedelta", by)
+        self.set(self._now + by)
+
+
+@contextmanager
+def frozen(when: datetime = _DEFAULT_TIME, *, seed: int | None = None) -> Iterator[Clock]:
+    """Give every generator in the process a `Clock`; with a seed, repeatable random bits too.
+
+    Afterwards the generators go on from where they were.
+    """
+    test_clock = Clock(when)
+    with ExitStack() as undo:
+        undo.callback(ticker.swap_all, ticker.swap_all({}))
+        undo.callback(clock.substitute, clock.substitute(lambda: test_clock._ms))
+        if seed is not None:
+            undo.callback(entropy.substitute, entropy.substitute(_seeded(seed)))
+        yield test_clock
+
+
+def _seeded(seed: int) -> Callable[[int], bytes]:
+    stream, process = Random(seed), os.getpid()
+    # A forked child would repeat its parent's stream.
+    return lambda size: stream.randbytes(size) if os.getpid() == process else os.urandom(size)
