@@ -177,7 +177,12 @@ def test_a_slow_name_holds_up_no_other():
 def test_waiting_threads_share_one_failure():
     store = Watched(delay=0.3)
     keys, store.down = Allocator(store), True
-    in_threads(lambda: pytest.raises(StoreError, keys.next, "a"))
+
+    def fail():
+        with pytest.raises(StoreError):
+            keys.next("a")
+
+    in_threads(fail)
     assert len(store.sizes) <= 2
 
 

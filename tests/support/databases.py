@@ -2,6 +2,8 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
+import pytest
+
 
 class Database:
     """One empty database, with a way to look at it that does not go through rowkey."""
@@ -21,3 +23,22 @@ class Database:
             return self.server.sql(statement, self.name)
         with contextlib.closing(self.connect()) as connection:
             return connection.execute(statement).fetchall()
+
+    def sqlalchemy_url(self, driver=None):
+        scheme, _, rest = self.url.partition(":")
+        default = {"sqlite": "pysqlite", "postgresql": "psycopg"}.get(scheme, "pymysql")
+        return f"{scheme}+{driver or default}:{rest}"
+
+    def django_settings(self):
+        if not self.server:
+            return {"ENGINE": "django.db.backends.sqlite3", "NAME": self.name}
+        backend = self.server.scheme.replace("mariadb", "mysql")
+        if backend == "mysql":
+            pytest.importorskip("MySQLdb")
+        return {
+            "ENGINE": f"django.db.backends.{backend}",
+            "NAME": self.name,
+            "HOST": "127.0.0.1",
+            "PORT": self.server.port,
+            "USER": self.server.user,
+        }

@@ -24,20 +24,33 @@ both_forks = pytest.mark.parametrize(
 
 def in_child(fork, work):
     """The result of `work` in a forked child, or the exception that it raised."""
-    with tempfile.TemporaryFile() as channel:
-        child = os.fork() if fork == "os" else ctypes.PyDLL(None).fork()
-        if child == 0:
-            try:
-                try:
-                    result = work()
-                except Exception as error:
-                    result = error
-                pickle.dump(result, channel)
-                channel.flush()
-            finally:
-                os._exit(0)
+    return in_children(work, 1, fork)[0]
+
+
+def in_children(work, count, fork="os"):
+    return [_collect(*child) for child in [_start(work, fork) for _ in range(count)]]
+
+
+def _start(work, fork):
+    channel = tempfile.TemporaryFile()  # noqa: SIM115
+    child = os.fork() if fork == "os" else ctypes.PyDLL(None).fork()
+    if child == 0:
         try:
-            wait_until(lambda: os.waitpid(child, os.WNOHANG)[0])
+            try:
+                result = work()
+            except Exception as error:
+                result = error
+            pickle.dump(result, channel)
+            channel.flush()
+        finally:
+            os._exit(0)
+    return child, channel
+
+
+def _collect(child, channel):
+    with channel:
+        try:
+            wait_until(lambda: os.waitpid(child, os.WNOHANG)[0], 60)
         except AssertionError:
             os.kill(child, signal.SIGKILL)
             raise

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import rowkey
-from rowkey.cli import advance, counters, init, inspect, new
+from rowkey.cli import advance, counters, init, inspect, new, sync
 from rowkey.cli import next as next_
 from rowkey.stores.url import without_passwords
 
-_COMMANDS = (new, next_, init, counters, advance, inspect)
+_COMMANDS = (new, next_, init, counters, advance, sync, inspect)
 _INTERRUPTED = 130
 
 

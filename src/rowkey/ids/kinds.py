@@ -19,8 +19,9 @@ from rowkey.ids.sqlserver import sqlserver_batches, sqlserver_comb
 from rowkey.ids.typeid import TypeId
 from rowkey.ids.ulid import Ulid
 from rowkey.ids.unified import UnifiedId, unified_batches
+from rowkey.ids.uuids import parse_uuid
 from rowkey.ids.version7 import uuid7, uuid7_batches
-from rowkey.runtime import checks, native
+from rowkey.runtime import checks
 
 KindLike: TypeAlias = "str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind"
 
@@ -48,6 +49,8 @@ class Kind(NamedTuple):
 
 def parse_integer(value: Any) -> int:
     """A BIGINT or its decimal text. `int` alone would take "1_0", "+1" and Arabic digits."""
+    if type(value) is int and checks.INT64_MIN <= value <= checks.INT64_MAX:
+        return value
     if isinstance(value, str):
         text = value.strip(formats.WHITE_SPACE)
         if not re.fullmatch(r"-?[0-9]{1,20}", text):
@@ -58,17 +61,6 @@ def parse_integer(value: Any) -> int:
     return checks.integer("an integer key", value, checks.INT64_MIN, checks.INT64_MAX)
 
 
-def parse_uuid(value: Any) -> UUID:
-    if isinstance(value, UUID):
-        return value
-    if not isinstance(value, str):
-        raise checks.wrong_type("a UUID", "a uuid.UUID or its text", value)
-    text = value.strip(formats.WHITE_SPACE)
-    if re.fullmatch(r"[0-9a-fA-F]{32}", text):
-        return UUID(text)
-    return native.new_uuid(*formats.UUID.parse(text, 0))
-
-
 def _needs_a_store(*arguments: object) -> NoReturn:
     raise InvalidValueError(
         "Snowflakes need a store for their worker numbers: pass Snowflake(Allocator(url))"
@@ -76,7 +68,7 @@ def _needs_a_store(*arguments: object) -> NoReturn:
 
 
 def _uuid_kind(name: str, new: Callable[[], UUID], bulk: Callable[[int], Any]) -> Kind:
-    return Kind(name, UUID, 16, new, bulk, parse_uuid, formats.UUID)
+    return Kind(name, UUID, 16, new, bulk, parse_uuid, formats.UUID, from_stored=parse_uuid)
 
 
 def _integer_kind(name: str, new: Callable[[], int], bulk: Callable[[int], Any]) -> Kind:
@@ -95,7 +87,7 @@ def typeid_kind(prefix: str | type[TypeId]) -> Kind:
         if isinstance(value, UUID):
             return from_uuid(value)
         parsed = cls(value)
-        if parsed.prefix != fixed:
+        if cls.PREFIX is None and parsed.prefix != fixed:
             fault = f"expected the prefix {fixed!r}, found {parsed.prefix!r}"
             raise InvalidValueError(f"{checks.quote(value)} is a TypeID of another type: {fault}")
         return parsed

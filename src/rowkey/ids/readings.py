@@ -9,12 +9,12 @@ from uuid import UUID
 
 from rowkey.codecs.text import WHITE_SPACE
 from rowkey.errors import InvalidValueError
-from rowkey.ids.kinds import parse_uuid
 from rowkey.ids.layout import LAYOUTS
 from rowkey.ids.snowflake import Snowflake
 from rowkey.ids.typeid import TypeId
 from rowkey.ids.ulid import Ulid
 from rowkey.ids.unified import UnifiedId
+from rowkey.ids.uuids import parse_uuid
 from rowkey.runtime import checks, clock, times
 
 _LONGEST_TEXT = 1000

@@ -41,7 +41,7 @@ class TextId(str):
         from pydantic_core import core_schema
 
         return core_schema.no_info_plain_validator_function(
-            cls._from_outside, serialization=core_schema.to_string_ser_schema()
+            cls._from_outside, serialization=core_schema.simple_ser_schema("str")
         )
 
     @classmethod

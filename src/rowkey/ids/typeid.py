@@ -9,7 +9,7 @@ prefix: up to 63 of a-z and _, a letter at each end; if empty, the separator goe
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 from uuid import UUID
 
 from rowkey.codecs import text as formats
@@ -17,6 +17,8 @@ from rowkey.errors import InvalidValueError
 from rowkey.ids import version7
 from rowkey.ids.textual import TextId
 from rowkey.runtime import checks, native
+
+Id = TypeVar("Id", bound="TypeId")
 
 _FORMAT = formats.TYPEID
 _LONGEST_PREFIX = 63
@@ -100,7 +102,7 @@ def head(prefix: str) -> str:
 def _is_prefix(text: native.Memory, size: int) -> bool:
     if not 0 < size <= _LONGEST_PREFIX or text[0] == ord("_") or text[size - 1] == ord("_"):
         return False
-    for at in range(size):
+    for at in range(size):  # noqa: SIM110 (a generator would not compile to a C loop)
         if not (ord("a") <= text[at] <= ord("z") or text[at] == ord("_")):
             return False
     return True
@@ -136,7 +138,7 @@ def _build(cls: type[formats.Text], prefix: str, high: int, low: int) -> formats
     return native.new_text(cls, out, start + _FORMAT.length)
 
 
-def _parse(cls: Any, text: str) -> Any:
+def _parse(cls: type[Id], text: str) -> Id:
     if not isinstance(text, str):
         raise checks.wrong_type("a TypeID", "text", text)
     size = native.text_length(text)

@@ -25,7 +25,7 @@ class Dialect(ABC):
     """The statements for one counter table."""
 
     title: ClassVar[str]
-    quotes: ClassVar[str] = '""'
+    quotes: ClassVar[tuple[str, str]] = ('"', '"')
     default_schema: ClassVar[str | None] = None
     embedded: ClassVar[bool] = False
     overflow_signs: ClassVar[tuple[str, ...]]

@@ -18,7 +18,7 @@ from rowkey.stores.url import ServerUrl
 
 class SQLServer(Dialect):
     title = "SQL Server"
-    quotes = "[]"
+    quotes = ("[", "]")
     default_schema = "dbo"
     overflow_signs = ("Arithmetic overflow",)
     clock_query = "SELECT DATEDIFF_BIG(millisecond, '19700101', SYSUTCDATETIME())"

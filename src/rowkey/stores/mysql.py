@@ -25,7 +25,7 @@ TIMEOUTS = {
 
 class MySQL(Dialect):
     title = "MySQL"
-    quotes = "``"
+    quotes = ("`", "`")
     overflow_signs = ("value is out of range",)
     clock_query = "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
 

@@ -35,6 +35,9 @@ DIALECTS: dict[str, type[Dialect]] = {
     "mariadb": MySQL,
     "mssql": SQLServer,
 }
+tables_in_use = {DEFAULT_TABLE}
+"""So that migration tools can leave them alone."""
+
 _WAIVER = "ROWKEY_ALLOW_NON_DURABLE"
 _PAUSES_BEFORE_RETRIES = (0.0, 0.1, 0.3)
 _NO_RETRY_AFTER = LOCK_TIMEOUT + 1
@@ -84,6 +87,7 @@ class SqlStore:
             options.get("name_column", "name"),
             options.get("value_column", "next_max"),
         )
+        tables_in_use.add(self.dialect.raw_table)
         self.connect = connect
         self._where = f"{self.dialect.title} at {label}" if label else self.dialect.title
         self._allow_non_durable = options.get("allow_non_durable", False)

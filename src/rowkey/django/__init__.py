@@ -1,0 +1,30 @@
+"""Key fields and URL converters for Django. It needs no entry in INSTALLED_APPS."""
+
+from rowkey.errors import needs_extra
+
+with needs_extra("django"):
+    from rowkey.django.converters import typeid_converter
+    from rowkey.django.counters import advance_counters
+    from rowkey.django.fields import (
+        AllocatedField,
+        CombField,
+        SnowflakeField,
+        SqlServerCombField,
+        TypeIdField,
+        UlidField,
+        UnifiedIdField,
+        UUID7Field,
+    )
+
+__all__ = [
+    "AllocatedField",
+    "CombField",
+    "SnowflakeField",
+    "SqlServerCombField",
+    "TypeIdField",
+    "UUID7Field",
+    "UlidField",
+    "UnifiedIdField",
+    "advance_counters",
+    "typeid_converter",
+]

@@ -1,0 +1,100 @@
+"""Annotations for integer keys. `UnifiedId`, `Ulid` and `TypeId` are Pydantic types as they are."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from rowkey.errors import WrongTypeError, needs_extra
+from rowkey.ids.cipher import KeyCipher
+from rowkey.ids.kinds import parse_integer
+from rowkey.ids.unified import UnifiedId
+from rowkey.runtime import checks
+
+with needs_extra("pydantic"):
+    from pydantic import BaseModel, ConfigDict, model_validator
+    from pydantic_core import CoreSchema, core_schema
+
+__all__ = ["Encrypted", "FromRow", "IntText", "Trusted"]
+
+
+class _AsText:
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> CoreSchema:
+        return core_schema.json_or_python_schema(
+            json_schema=core_schema.no_info_after_validator_function(
+                parse_integer, core_schema.str_schema()
+            ),
+            python_schema=core_schema.no_info_plain_validator_function(parse_integer),
+            serialization=core_schema.to_string_ser_schema(),
+        )
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+        return {"type": "string", "pattern": "^-?[0-9]{1,19}$", "examples": ["662025712435200001"]}
+
+
+IntText = Annotated[int, _AsText()]
+"""A 64-bit integer that is a string in JSON, where JavaScript would round a number."""
+
+
+class Trusted(int):
+    """A plain key that the server vouches for. No request can produce one."""
+
+    __slots__ = ()
+
+
+class Encrypted:
+    """`Annotated[int, Encrypted(cipher)]` is an integer in Python and a `UnifiedId` outside.
+
+    FastAPI validates a request as Python values, so a bare `int` could be a client's, and is
+    refused. Pass your own as `Trusted(key)`, or read them from objects with `FromRow`.
+    """
+
+    def __init__(self, cipher: KeyCipher) -> None:
+        if not isinstance(cipher, KeyCipher):
+            raise checks.wrong_type("Encrypted's argument", "a KeyCipher", cipher)
+        self._cipher = cipher
+
+    def _validate(self, value: Any) -> int:
+        if isinstance(value, Trusted):
+            return parse_integer(int(value))
+        if not isinstance(value, str):
+            raise WrongTypeError(
+                f"the id must be sent as its 13 characters, not as {type(value).__name__} "
+                "(server code passes rowkey.pydantic.Trusted(key), or uses FromRow)"
+            )
+        return self._cipher.decrypt(value)
+
+    def _serialize(self, key: int, info: core_schema.SerializationInfo) -> Any:
+        return str(self._cipher.encrypt(key)) if info.mode_is_json() else Trusted(key)
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            self._validate,
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                self._serialize, info_arg=True
+            ),
+        )
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+        return UnifiedId.__get_pydantic_json_schema__(schema, handler)
+
+
+class _TrustedAttributes:
+    def __init__(self, row: object) -> None:
+        self.__row = row
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self.__row, name)
+        return Trusted(value) if type(value) is int else value
+
+
+class FromRow(BaseModel):
+    """A model that reads ORM objects, and trusts the integer keys in their attributes."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trust_attributes(cls, data: Any) -> Any:
+        # Whatever a client sends arrives as a mapping or another built-in type.
+        if isinstance(data, Mapping) or type(data).__module__ == "builtins":
+            return data
+        return _TrustedAttributes(data)

@@ -1,0 +1,47 @@
+"""Key columns and column types for SQLAlchemy 2."""
+
+from importlib.util import find_spec
+
+from rowkey.errors import needs_extra
+
+with needs_extra("sqlalchemy"):
+    from rowkey.sqlalchemy.counters import advance_counters
+    from rowkey.sqlalchemy.keys import (
+        allocated_key,
+        comb_key,
+        snowflake_key,
+        sqlserver_comb_key,
+        typeid_key,
+        ulid_key,
+        unified_key,
+        uuid7_key,
+    )
+    from rowkey.sqlalchemy.types import (
+        IntegerKeyType,
+        SqlServerCombType,
+        TypeIdType,
+        UlidType,
+        UnifiedIdType,
+        UuidType,
+    )
+
+if find_spec("alembic"):
+    from rowkey.sqlalchemy import migrations  # noqa: F401
+
+__all__ = [
+    "IntegerKeyType",
+    "SqlServerCombType",
+    "TypeIdType",
+    "UlidType",
+    "UnifiedIdType",
+    "UuidType",
+    "advance_counters",
+    "allocated_key",
+    "comb_key",
+    "snowflake_key",
+    "sqlserver_comb_key",
+    "typeid_key",
+    "ulid_key",
+    "unified_key",
+    "uuid7_key",
+]
