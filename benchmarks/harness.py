@@ -3,6 +3,7 @@
 import gc
 import time
 import timeit
+from functools import partial
 from typing import NamedTuple
 
 ROUNDS = 9
@@ -65,17 +66,15 @@ def statements(case, ours, *peers, names, per=1, loops=None, pause=0):
 def calls(case, ours, *peers, per=1, rounds=ROUNDS, unit="ns"):
     """Time functions once a round. One that returns a float has timed itself."""
 
-    def runner(work):
-        def run():
-            gc.collect()
-            started = time.perf_counter()
-            result = work()
-            return result if type(result) is float else time.perf_counter() - started
-
-        return run
-
-    runners = [runner(work) for work in [ours, *(peer.work for peer in peers)]]
+    runners = [partial(timed, work) for work in [ours, *(peer.work for peer in peers)]]
     return _best(case, runners, peers, per, rounds, unit)
+
+
+def timed(work):
+    gc.collect()
+    started = time.perf_counter()
+    result = work()
+    return result if type(result) is float else time.perf_counter() - started
 
 
 def _best(case, runners, peers, per, rounds, unit):

@@ -2,16 +2,17 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 import rowkey
-from rowkey.cli import advance, counters, init, inspect, new, sync
+from rowkey.cli import advance, compare, counters, init, inspect, new, stamp, sync
 from rowkey.cli import next as next_
 from rowkey.stores.url import without_passwords
 
-_COMMANDS = (new, next_, init, counters, advance, sync, inspect)
+_COMMANDS = (new, next_, init, counters, advance, sync, inspect, stamp, compare)
 _INTERRUPTED = 130
 
 
@@ -41,17 +42,19 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    # So that scratch tables and partial files are removed, as after Ctrl-C.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would report it then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (rowkey.RowkeyError, OSError) as error:
-        if isinstance(error, OSError):
-            # Python flushes once more at exit, and would report the same failure again.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return 0
         sys.stderr.write(_one_line(str(error)))
         return 1
+    finally:
+        signal.signal(signal.SIGTERM, before)
     return 0

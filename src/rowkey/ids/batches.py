@@ -33,10 +33,12 @@ def of_ticks(count: int, fill: Callable[[int, int, int, Any], None]) -> Iterator
 def of_integers(keys: range) -> Iterator[Batch]:
     for start in range(0, len(keys), ROWS):
         part = keys[start : start + ROWS]
-        yield Batch(len(part), partial(_fill_integers, part.start, len(part)))
+        yield Batch(len(part), partial(fill_integers, part.start, 1, len(part)))
 
 
-def _fill_integers(first: int, count: int, out: Any) -> None:
+def fill_integers(first: int, step: int, count: int, out: Any) -> None:
     target = native.memory(out)
+    gil = native.release_gil()
     for row in range(count):
-        native.store64(target, 8 * row, first + row)
+        native.store64(target, 8 * row, first + step * row)
+    native.regain_gil(gil)

@@ -23,8 +23,6 @@ from rowkey.ids.uuids import parse_uuid
 from rowkey.ids.version7 import uuid7, uuid7_batches
 from rowkey.runtime import checks
 
-KindLike: TypeAlias = "str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind"
-
 
 def _same(value: Any) -> Any:
     return value
@@ -45,6 +43,9 @@ class Kind(NamedTuple):
     from_stored: Callable[[Any], Any] = _same
     head: bytes = b""
     """What stands before the formatted text."""
+
+
+KindLike: TypeAlias = str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind
 
 
 def parse_integer(value: Any) -> int:

@@ -65,6 +65,10 @@ def _word_from_new_pool() -> int:
     return native.load64(pool.memory, 8 * position) if position >= 0 else word()
 
 
+def is_substituted() -> bool:
+    return _substitute is not None
+
+
 def substitute(source: Callable[[int], bytes] | None) -> Callable[[int], bytes] | None:
     """Draw from another source, or with `None` the real one. Returns the one before."""
     global _substitute, _pool

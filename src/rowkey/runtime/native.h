@@ -73,6 +73,7 @@ static inline void rk_store32(uint8_t *memory, Py_ssize_t at, uint32_t word) {
 #define rk_load64_big(memory, at) rk_swap64(rk_load64(memory, at))
 #define rk_store64_big(memory, at, word) rk_store64(memory, at, rk_swap64(word))
 #define rk_copy(to, at, source, start, size) memcpy((to) + (at), (source) + (start), size)
+#define rk_table_entry(table, index) (((uint8_t **)(table))[index])
 #define rk_signed(word) ((int64_t)(word))
 #define rk_unsigned(number) ((uint64_t)(number))
 

@@ -18,6 +18,7 @@ cdef extern from "native.h" nogil:
     void store32 "rk_store32"(Memory memory, Py_ssize_t at, uint32_t word)
     void store64_big "rk_store64_big"(Memory memory, Py_ssize_t at, uint64_t word)
     void copy "rk_copy"(Memory to, Py_ssize_t at, Memory source, Py_ssize_t start, Py_ssize_t size)
+    Memory table_entry "rk_table_entry"(Memory table, Py_ssize_t index)
     int64_t to_signed "rk_signed"(uint64_t word)
     uint64_t to_unsigned "rk_unsigned"(int64_t number)
     Gil release_gil "PyEval_SaveThread"()

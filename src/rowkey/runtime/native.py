@@ -70,7 +70,15 @@ def regain_gil(gil: Any) -> None:
 
 
 def memory(owner: Any) -> Memory:
-    return owner if type(owner) in (bytes, bytearray) else memoryview(owner).cast("B")
+    return owner if type(owner) in (bytes, bytearray, list) else memoryview(owner).cast("B")
+
+
+def memory_table(owners: list[Any]) -> Any:
+    """An owner whose memory `table_entry` can index."""
+    return [memory(owner) for owner in owners]
+
+
+table_entry = list.__getitem__
 
 
 scratch: Callable[[int], Memory] = bytearray

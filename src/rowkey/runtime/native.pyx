@@ -72,6 +72,13 @@ def before_bare_fork(callback, set unless_empty not None):
     fork_callback, fork_condition = callback, unless_empty
 
 
+def memory_table(list owners):
+    table = bytearray(sizeof(Memory) * len(owners))
+    for index, owner in enumerate(owners):
+        (<Memory*>memory(table))[index] = memory(owner)
+    return table
+
+
 def keep_forever(item):
     Py_INCREF(item)
 

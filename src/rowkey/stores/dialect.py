@@ -138,5 +138,5 @@ class Connector:
         self._connect = connect
         self._arguments = {key: value for key, value in arguments.items() if value is not None}
 
-    def __call__(self) -> Any:
-        return self._connect(**self._arguments)
+    def __call__(self, **overrides: Any) -> Any:
+        return self._connect(**self._arguments | overrides)

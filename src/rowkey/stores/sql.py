@@ -89,7 +89,7 @@ class SqlStore:
         )
         tables_in_use.add(self.dialect.raw_table)
         self.connect = connect
-        self._where = f"{self.dialect.title} at {label}" if label else self.dialect.title
+        self.where = f"{self.dialect.title} at {label}" if label else self.dialect.title
         self._allow_non_durable = options.get("allow_non_durable", False)
         self._idle = PerProcess(IdleSessions)
 
@@ -132,7 +132,7 @@ class SqlStore:
         fault = self.dialect.durability_fault(session)
         if fault and not (self._allow_non_durable or os.environ.get(_WAIVER) == "1"):
             raise UnsafeStoreError(
-                f"{self._where} could repeat keys after a crash, since its commits are not "
+                f"{self.where} could repeat keys after a crash, since its commits are not "
                 f"durable: {fault}. For a test server, pass allow_non_durable=True or set "
                 f"{_WAIVER}=1."
             )
@@ -171,7 +171,7 @@ class SqlStore:
             if pause is None or monotonic() - started > _NO_RETRY_AFTER:
                 break
             sleep(pause)
-        raise StoreError(f"cannot {purpose} in {self._where}: {cause}")
+        raise StoreError(f"cannot {purpose} in {self.where}: {cause}")
 
     def _attempt(self, work: Callable[[Session], Result]) -> Result:
         idle = self._idle.get()
@@ -194,4 +194,4 @@ class SqlStore:
         return self._rebuild, ()
 
     def __repr__(self) -> str:
-        return f"<SqlStore {self.dialect.table} in {self._where}>"
+        return f"<SqlStore {self.dialect.table} in {self.where}>"

@@ -1,0 +1,73 @@
+"""Through the ORMs, in microseconds a parent with its child, or a row read"""
+
+import tempfile
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import Row, timed
+from tests.support import servers
+from tests.support.databases import Database
+from tests.support.shops import open_shop
+
+PARENTS = 20_000
+ROWS_READ = 100_000
+OURS = ["allocated", "snowflake", "unified", "uuid7", "typeid"]
+
+
+def rows():
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        postgres, mysql = map(stack.enter_context, [servers.PostgreSQL(), servers.MySQL()])
+        for framework in ("sqlalchemy", "django"):
+            for label, home in {
+                "SQLite": folder / framework,
+                "PostgreSQL": postgres,
+                "MySQL": mysql,
+            }.items():
+                yield from rows_of(framework, label, Database(home))
+
+
+def rows_of(framework, label, database):
+    with ExitStack() as stack:
+        shops = {
+            kind: stack.enter_context(open_shop(framework, kind, database))
+            for kind in [*OURS, "identity", "uuid4"]
+        }
+        for bulk, steps in [(False, 40), (True, 4)]:
+            seconds = inserting(shops, bulk, steps)
+            batches_better = (framework, label, bulk) == ("sqlalchemy", "MySQL", True)
+            for kind in OURS:
+                for peer, target in [("identity", 2 if batches_better else 1), ("uuid4", 1)]:
+                    case = f"{framework}, {label}, {'in bulk' if bulk else 'one by one'}: {kind}"
+                    yield Row(case, seconds[kind], peer, seconds[peer], target, "µs")
+        for kind in ("unified", "uuid7", "typeid", "uuid4"):
+            shops[kind].insert(range(ROWS_READ - 2 * PARENTS), bulk=True)
+        for how in ("read", "page"):
+            seconds = best_of(
+                {
+                    kind: getattr(shops[kind], how)
+                    for kind in ("unified", "uuid7", "typeid", "uuid4")
+                },
+                3,
+            )
+            for kind in ("unified", "uuid7", "typeid"):
+                case = f"{framework}, {label}, reading {'objects' if how == 'read' else 'ids alone'}: {kind}"
+                ours, theirs = (seconds[each] * 1e6 / ROWS_READ for each in (kind, "uuid4"))
+                yield Row(case, ours, "a plain UUID column", theirs, 1 / 1.2, "µs")
+
+
+def inserting(shops, bulk, steps):
+    """The kinds take turns at a share of the parents, and each one's median share counts."""
+    share = PARENTS // steps
+    work = {kind: partial(shop.insert, range(share), bulk) for kind, shop in shops.items()}
+    return {kind: seconds * 1e6 / share for kind, seconds in best_of(work, steps, median).items()}
+
+
+def best_of(work, rounds, summary=min):
+    seconds = {name: [] for name in work}
+    for _ in range(rounds):
+        for name, job in work.items():
+            seconds[name].append(timed(job))
+    return {name: summary(taken) for name, taken in seconds.items()}

@@ -1,0 +1,1 @@
+"""Measure what each kind of key costs a database."""

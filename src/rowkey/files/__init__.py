@@ -1,0 +1,1 @@
+"""Add a key column to a CSV or Parquet file of any size."""
