@@ -53,6 +53,7 @@ parts = st.lists(
     st.one_of(
         st.none(), st.booleans(), st.integers(), st.text(), st.binary(max_size=400), st.uuids(),
         st.dates(), st.datetimes(timezones=st.just(UTC)), st.decimals(-(10**9), 10**9, places=6),
+        st.builds(Decimal.scaleb, st.integers(-999, 999).map(Decimal), st.integers(-400, 400)),
     ),
     min_size=1,
     max_size=40,

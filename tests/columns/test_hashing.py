@@ -25,6 +25,8 @@ CASES = [
     *[(FINE_TIMES, pa.timestamp(unit, "UTC")) for unit in ("ms", "us", "ns")],
     *[([date(1969, 1, 1), None, date(2024, 1, 1)], each) for each in (pa.date32(), pa.date64())],
     *[([Decimal("1.5"), None, Decimal(-100), Decimal(0)], each) for each in (pa.decimal128(9, 1), pa.decimal256(50, 9))],
+    ([Decimal("1E-30"), Decimal("-1.25E-9")], pa.decimal128(38, 35)),
+    ([Decimal("1.2E+7")], pa.decimal128(9, -3)),
     ([0, 2**32 - 1], pa.uint32()),
     ([1, 2**64 - 1, None], pa.uint64()),
     ([True, None, False], pa.bool_()),

@@ -15,6 +15,12 @@ cdef Py_ssize_t put_sized(Memory out, Py_ssize_t at, uint8_t tag, Memory source,
 cdef Py_ssize_t put_uuid(Memory out, Py_ssize_t at, Memory source, Py_ssize_t start) noexcept nogil
 cdef Py_ssize_t put_time(Memory out, Py_ssize_t at, int64_t seconds, uint32_t nanoseconds) noexcept nogil
 
+@cython.locals(end=Py_ssize_t, to=Py_ssize_t, first_digit=Py_ssize_t, position=Py_ssize_t,
+               exponent=int64_t, written=int64_t, in_fraction=bint)
+cdef Py_ssize_t put_decimal(Memory out, Py_ssize_t at, Memory text, Py_ssize_t start, Py_ssize_t size) noexcept nogil
+
+cdef Py_ssize_t _put_integer_text(Memory out, Py_ssize_t at, int64_t number) noexcept nogil
+
 @cython.locals(out=Memory, size=Py_ssize_t)
 cdef uint64_t hash64(tuple parts) except? 0
 

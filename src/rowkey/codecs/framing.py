@@ -30,6 +30,7 @@ from rowkey.runtime import checks, native, times
 if TYPE_CHECKING:
     from decimal import Decimal
 
+DECIMAL_GROWTH = 32
 _SHORT = 256
 _LONGEST_FIXED = 17
 _LONGEST_PART = 2**31 - 1
@@ -59,7 +60,7 @@ def put_word(out: native.Memory, at: int, tag: int, word: int) -> int:
 def put_sized(
     out: native.Memory, at: int, tag: int, source: native.Memory, start: int, size: int
 ) -> int:
-    """For the tags s, y, I and m."""
+    """For the tags s, y and I."""
     out[at] = tag
     native.store32(out, at + 1, size)
     native.copy(out, at + 5, source, start, size)
@@ -76,6 +77,48 @@ def put_time(out: native.Memory, at: int, seconds: int, nanoseconds: int) -> int
     at = put_word(out, at, ord("t"), native.to_unsigned(seconds))
     native.store32(out, at, nanoseconds)
     return at + 4
+
+
+def put_decimal(out: native.Memory, at: int, text: native.Memory, start: int, size: int) -> int:
+    """From the text that Python or Arrow prints. It takes up to `size + DECIMAL_GROWTH` bytes."""
+    end, to, exponent, in_fraction = start + size, at + 5, 0, False
+    if text[start] == ord("-"):
+        out[to] = ord("-")
+        start, to = start + 1, to + 1
+    first_digit = to
+    while start < end and text[start] != ord("E") and text[start] != ord("e"):
+        if text[start] == ord("."):
+            in_fraction = True
+        else:
+            exponent -= in_fraction
+            if text[start] != ord("0") or to > first_digit:
+                out[to] = text[start]
+                to += 1
+        start += 1
+    written = 0
+    for position in range(start + 2, end):  # After the E and its sign.
+        written = 10 * written + text[position] - ord("0")
+    exponent += -written if written and text[start + 1] == ord("-") else written
+    while to > first_digit and out[to - 1] == ord("0"):
+        to, exponent = to - 1, exponent + 1
+    if to == first_digit:
+        out[at + 5] = ord("0")
+        to, exponent = at + 6, 0
+    out[to] = ord("e")
+    to = _put_integer_text(out, to + 1, exponent)
+    out[at] = ord("m")
+    native.store32(out, at + 1, to - at - 5)
+    return to
+
+
+def _put_integer_text(out: native.Memory, at: int, number: int) -> int:
+    if number < 0:
+        out[at] = ord("-")
+        return _put_integer_text(out, at + 1, -number)
+    if number >= 10:
+        at = _put_integer_text(out, at, number // 10)
+    out[at] = ord("0") + number % 10
+    return at + 1
 
 
 def hash64(parts: tuple[Any, ...]) -> int:
@@ -131,7 +174,10 @@ def _put(part: Any, out: native.Memory, at: int, room: int) -> int:
         return put_word(out, at, ord("d"), native.low_word(part.toordinal() - _UNIX_EPOCH_DAY))
     if checks.is_integer(part):
         return _put(index(part), out, at, room)
-    return _put_bytes(ord("m"), decimal_text(part), out, at, room)
+    text = _decimal_text(part)
+    if at + len(text) + DECIMAL_GROWTH > room:
+        return at + len(text) + DECIMAL_GROWTH
+    return put_decimal(out, at, native.memory(text), 0, len(text))
 
 
 def _put_bytes(tag: int, payload: bytes, out: native.Memory, at: int, room: int) -> int:
@@ -149,7 +195,7 @@ def _long_integer_text(number: int) -> bytes:
     return b"%d" % number
 
 
-def decimal_text(number: Decimal) -> bytes:
+def _decimal_text(number: Decimal) -> bytes:
     from decimal import Decimal
 
     if isinstance(number, float):
@@ -160,10 +206,6 @@ def decimal_text(number: Decimal) -> bytes:
     if not isinstance(number, Decimal):
         expected = "str, bytes, int, bool, UUID, date, datetime, Decimal or None"
         raise checks.wrong_type("each part", expected, number)
-    negative, all_digits, exponent = number.as_tuple()
-    if not isinstance(exponent, int):
+    if not number.is_finite():
         raise InvalidValueError(f"an id cannot be derived from the Decimal {number}")
-    digits = "".join(map(str, all_digits)).rstrip("0")
-    if not digits:
-        return b"0e0"
-    return f"{'-' * negative}{digits}e{exponent + len(all_digits) - len(digits)}".encode()
+    return Decimal.__str__(number).encode()

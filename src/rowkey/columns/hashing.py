@@ -1,5 +1,6 @@
 """Columns of ids derived from other columns."""
 
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ _LAYOUT_OF = {
     **dict(zip(arrays.TEXT_TYPES, _LAYOUTS, strict=True)),
     **dict(zip(arrays.BYTES_TYPES, _LAYOUTS, strict=True)),
 }
+_MOST_COLUMNS = 500
 _UNITS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # The type of a column whose values were framed one by one.
 _FRAMED = pa.opaque(pa.large_binary(), "framed", "rowkey")
@@ -34,6 +36,8 @@ def derive_labelled(labelled: list[tuple[str, Any]], bits: int, text: bool) -> A
     if not labelled:
         raise InvalidValueError("a derived id needs at least one column")
     columns = [_derivable(column, label) for label, column in labelled]
+    if len(columns) > _MOST_COLUMNS:
+        raise InvalidValueError(f"an id may be derived from {_MOST_COLUMNS} columns at most")
     if len(lengths := {len(column) for column in columns}) > 1:
         raise InvalidValueError(f"the columns differ in length: {sorted(lengths)}")
 
@@ -49,8 +53,11 @@ def _derivable(column: Any, label: str) -> Any:
     values = arrays.python_values(column)
     # Arrow would make bytes of text that stands among bytes, and decimals of integers.
     if values is not None:
+        if set(map(type, values)) <= {str, type(None)}:
+            with suppress(UnicodeError):
+                return pa.chunked_array([values], pa.large_string())
         try:
-            return pa.chunked_array([framed_one_by_one(values, 0)])
+            return pa.chunked_array([_framed_one_by_one(values, 0)])
         except arrays.BadCellError as error:
             raise arrays.BadCellError(error.row, f"in {label}, {error.cause}") from None
     array = arrays.as_arrow(column, label)
@@ -67,7 +74,7 @@ def _derivable(column: Any, label: str) -> Any:
     return array
 
 
-def framed_one_by_one(values: list[Any], first_row: int) -> Any:
+def _framed_one_by_one(values: list[Any], first_row: int) -> Any:
     framed = arrays.each_cell(values, first_row, lambda value: framing.frame((value,)))
     return pa.ExtensionArray.from_storage(_FRAMED, pa.array(framed, pa.large_binary()))
 
@@ -91,9 +98,10 @@ def _field(array: Any, first_row: int) -> kernels.Field:
     if types.is_date(found):
         days = array.cast(pa.date32(), safe=False).view(pa.int32())
         return kernels.Field(days.cast(pa.int64()), 8, ord("d"))
-    is_huge = found == pa.uint64() and (pc.max(array).as_py() or 0) > checks.INT64_MAX
-    if is_huge or types.is_decimal(found):
-        return _field(framed_one_by_one(array.to_pylist(), first_row), first_row)
+    if types.is_decimal(found):
+        return kernels.Field(array.cast(pa.large_string()), kernels.OFFSETS64, ord("m"))
+    if found == pa.uint64() and (pc.max(array).as_py() or 0) > checks.INT64_MAX:
+        return _field(_framed_one_by_one(array.to_pylist(), first_row), first_row)
     return kernels.Field(array if found == pa.int64() else array.cast(pa.int64()), 8, ord("i"))
 
 

@@ -12,7 +12,8 @@ cdef Py_ssize_t _OFFSETS32, _OFFSETS64, _LONGEST_INLINE_VIEW, _ROWS_IN_CACHE
 @cython.final
 cdef class Field:
     cdef tuple owners
-    cdef Py_ssize_t layout, offset
+    cdef Py_ssize_t layout, offset, growth
+    cdef Field following
     cdef uint8_t tag
     cdef int64_t units_per_second
     cdef bint has_nulls
@@ -36,8 +37,11 @@ cdef class Field:
     cdef Py_ssize_t put_time(self, Memory out, Py_ssize_t at, int64_t units) noexcept nogil
 
 
-@cython.locals(target=Memory, starts=Memory, ends=Memory, memory=Memory, field=Field, gil=Gil,
-               first=Py_ssize_t, rows=Py_ssize_t, row=Py_ssize_t, total=Py_ssize_t,
+@cython.locals(row=Py_ssize_t, total=Py_ssize_t, size=Py_ssize_t)
+cdef Py_ssize_t _lay_out(Field field, Py_ssize_t first, Py_ssize_t rows, Memory starts, Memory ends) noexcept nogil
+
+@cython.locals(target=Memory, starts=Memory, ends=Memory, memory=Memory, field=Field, linked=Field,
+               gil=Gil, first=Py_ssize_t, rows=Py_ssize_t, row=Py_ssize_t, room=Py_ssize_t,
                size=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, high=uint64_t, low=uint64_t)
 cpdef derive_rows(list fields, Py_ssize_t count, object out, bint wide)
 

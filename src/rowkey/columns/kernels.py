@@ -12,7 +12,7 @@ ALREADY_FRAMED = 0
 
 _OFFSETS32, _OFFSETS64 = OFFSETS32, OFFSETS64
 _LONGEST_INLINE_VIEW = 12
-_ROWS_IN_CACHE = 4096
+_ROWS_IN_CACHE = 512
 
 
 class Field:
@@ -23,6 +23,8 @@ class Field:
         table = native.memory_table(data)
         self.owners = (array, validity, values, data, table)
         self.layout, self.tag, self.units_per_second = layout, tag, units_per_second
+        self.growth = framing.DECIMAL_GROWTH if tag == ord("m") else 5
+        self.following: Field | None = None  # A chain can be walked without the GIL.
         self.offset, self.has_nulls = array.offset, array.null_count > 0
         self.validity = native.memory(validity)
         self.values = native.memory(values)
@@ -51,10 +53,14 @@ class Field:
         return buffer, native.load32(values, 16 * row + 12), size
 
     def most_framed_bytes(self, first: int, count: int, sizes: native.Memory) -> None:
-        """Add to each row's size."""
+        """Add to each row's size, for this field and those that follow."""
         for row in range(count):
-            size = 0 if self.is_null(first + row) else self.locate(first + row)[2]
-            native.store64(sizes, 8 * row, native.load64(sizes, 8 * row) + size + 5)
+            size = self.layout
+            if size < 0:
+                size = 0 if self.is_null(first + row) else self.locate(first + row)[2]
+            native.store64(sizes, 8 * row, native.load64(sizes, 8 * row) + size + self.growth)
+        if self.following is not None:
+            self.following.most_framed_bytes(first, count, sizes)
 
     def frame(self, first: int, count: int, out: native.Memory, ends: native.Memory) -> None:
         """Append to each row's bytes."""
@@ -75,10 +81,14 @@ class Field:
                 at = framing.put_uuid(out, at, source, start)
             elif tag == ord("t"):
                 at = self.put_time(out, at, native.to_signed(native.load64(source, start)))
+            elif tag == ord("m"):
+                at = framing.put_decimal(out, at, source, start, size)
             else:
                 native.copy(out, at, source, start, size)
                 at += size
             native.store64(ends, 8 * row, at)
+        if self.following is not None:
+            self.following.frame(first, count, out, ends)
 
     def put_time(self, out: native.Memory, at: int, units: int) -> int:
         seconds, rest = units // self.units_per_second, units % self.units_per_second
@@ -88,39 +98,54 @@ class Field:
 
 
 def derive_rows(fields: list[Field], count: int, out: Any, wide: bool) -> None:
-    """Frame a few thousand rows a column at a time, and hash them while they are in the cache."""
-    target, framed = native.memory(out), bytearray()
-    for first in range(0, count, _ROWS_IN_CACHE):
+    """Frame some rows a column at a time, and hash them while they are in the cache."""
+    field = fields[0]
+    for position in range(1, len(fields)):
+        linked = fields[position - 1]
+        linked.following = fields[position]
+    starts, ends = native.scratch(8 * _ROWS_IN_CACHE), native.scratch(8 * _ROWS_IN_CACHE)
+    target, memory, room, first = native.memory(out), native.memory(b""), 0, 0
+    gil = native.release_gil()
+    while first < count:
         rows = min(_ROWS_IN_CACHE, count - first)
-        owners = (bytearray(8 * rows), bytearray(8 * rows))
-        starts, ends = native.memory(owners[0]), native.memory(owners[1])
-        for field in fields:
-            field.most_framed_bytes(first, rows, ends)
-        total = 0
-        for row in range(rows):
-            size = native.load64(ends, 8 * row)
-            native.store64(starts, 8 * row, total)
-            native.store64(ends, 8 * row, total)
-            total += size
-        if total > len(framed):
-            framed = bytearray(total)
-        memory = native.memory(framed)
-        for field in fields:
-            gil = native.release_gil()
-            field.frame(first, rows, memory, ends)
+        size = _lay_out(field, first, rows, starts, ends)
+        if size > room:
             native.regain_gil(gil)
+            room = size + size // 4
+            framed = bytearray(room)
+            memory = native.memory(framed)
+            gil = native.release_gil()
+        field.frame(first, rows, memory, ends)
         if wide:
+            native.regain_gil(gil)
             for row in range(rows):
                 start, end = native.load64(starts, 8 * row), native.load64(ends, 8 * row)
                 high, low = derived.words_of_framed(memory[start:end])
                 native.store64_big(target, 16 * (first + row), high)
                 native.store64_big(target, 16 * (first + row) + 8, low)
-            continue
-        gil = native.release_gil()
-        for row in range(rows):
-            start, end = native.load64(starts, 8 * row), native.load64(ends, 8 * row)
-            native.store64(target, 8 * (first + row), hashes.xxh64(memory, start, end))
-        native.regain_gil(gil)
+            gil = native.release_gil()
+        else:
+            for row in range(rows):
+                start, end = native.load64(starts, 8 * row), native.load64(ends, 8 * row)
+                native.store64(target, 8 * (first + row), hashes.xxh64(memory, start, end))
+        first += rows
+    native.regain_gil(gil)
+
+
+def _lay_out(
+    field: Field, first: int, rows: int, starts: native.Memory, ends: native.Memory
+) -> int:
+    """Give each row an empty place for its bytes. Returns the size of them all."""
+    for row in range(rows):
+        native.store64(ends, 8 * row, 0)
+    field.most_framed_bytes(first, rows, ends)
+    total = 0
+    for row in range(rows):
+        size = native.load64(ends, 8 * row)
+        native.store64(starts, 8 * row, total)
+        native.store64(ends, 8 * row, total)
+        total += size
+    return total
 
 
 def fnv1a_rows(field: Field, count: int, out: Any) -> bool:
