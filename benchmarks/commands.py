@@ -24,7 +24,7 @@ def python(*arguments):
 
 
 def importing(module, then="0"):
-    code = f"from time import perf_counter as now; t = now(); import {module}; {then}; print(now() - t)"
+    code = f"from time import perf_counter as t; s = t(); import {module}; {then}; print(t() - s)"
     return float(subprocess.check_output([sys.executable, "-c", code]))
 
 

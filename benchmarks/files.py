@@ -20,7 +20,8 @@ UNCHANGED = {
     "parquet": "import pyarrow.parquet as p; f = p.ParquetFile(source); r = f.iter_batches(); "
     "w = p.ParquetWriter(target, f.schema_arrow)",
 }
-PEAK_MEGABYTES = (
+COPY_BATCHES = "for b in r: w.write(b)\nw.close()"
+PEAK_KILOBYTES = (
     "import sys, rowkey.cli; assert not rowkey.cli.main(sys.argv[1:]); "
     "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 )
@@ -30,8 +31,10 @@ def write(path, size):
     chance, rows = numpy.random.default_rng(1), 500_000
 
     def table():
-        numbers = {name: pa.array(chance.integers(0, top, rows)) for name, top in
-                   {"shop": 10**4, "sku": 10**9, "cents": 10**6, "note": 10**18}.items()}  # fmt: skip
+        numbers = {
+            name: pa.array(chance.integers(0, top, rows))
+            for name, top in {"shop": 10**4, "sku": 10**9, "cents": 10**6, "note": 10**18}.items()
+        }
         texts = {name: numbers[name].cast(pa.string()) for name in ("shop", "note")}
         return pa.table(
             numbers
@@ -59,11 +62,11 @@ def rows():
             )
             write(source, GIGABYTE)
             write(small, GIGABYTE // 10)
-            copy = f"import sys; source, target = sys.argv[1:]; {opening}\nfor b in r: w.write(b)\nw.close()"
+            copy = f"import sys; source, target = sys.argv[1:]; {opening}\n" + COPY_BATCHES
 
             def stamp(source, *options, target=target):
                 return (
-                    int(python(PEAK_MEGABYTES, "stamp", source, target, "--force", *options))
+                    int(python(PEAK_KILOBYTES, "stamp", source, target, "--force", *options))
                     // 1000
                 )
 

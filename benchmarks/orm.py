@@ -13,7 +13,7 @@ from tests.support.shops import open_shop
 
 PARENTS = 20_000
 ROWS_READ = 100_000
-OURS = ["allocated", "snowflake", "unified", "uuid7", "typeid"]
+OURS = ["allocated", "snowflake", "typeid"]
 
 
 def rows():
@@ -42,19 +42,20 @@ def rows_of(framework, label, database):
                 for peer, target in [("identity", 2 if batches_better else 1), ("uuid4", 1)]:
                     case = f"{framework}, {label}, {'in bulk' if bulk else 'one by one'}: {kind}"
                     yield Row(case, seconds[kind], peer, seconds[peer], target, "µs")
-        for kind in ("unified", "uuid7", "typeid", "uuid4"):
-            shops[kind].insert(range(ROWS_READ - 2 * PARENTS), bulk=True)
-        for how in ("read", "page"):
-            seconds = best_of(
-                {
-                    kind: getattr(shops[kind], how)
-                    for kind in ("unified", "uuid7", "typeid", "uuid4")
-                },
-                3,
-            )
+        if label == "MySQL":
+            return  # It reads bytes, as SQLite does.
+        readers = {
+            kind: stack.enter_context(open_shop(framework, kind, database))
+            for kind in ("unified", "uuid7")
+        }
+        readers |= {kind: shops[kind] for kind in ("typeid", "uuid4")}
+        for kind, shop in readers.items():
+            shop.insert(range(ROWS_READ - 2 * PARENTS * (kind in shops)), bulk=True)
+        for what, method in {"objects": "read", "ids alone": "page"}.items():
+            seconds = best_of({kind: getattr(shop, method) for kind, shop in readers.items()}, 3)
             for kind in ("unified", "uuid7", "typeid"):
-                case = f"{framework}, {label}, reading {'objects' if how == 'read' else 'ids alone'}: {kind}"
                 ours, theirs = (seconds[each] * 1e6 / ROWS_READ for each in (kind, "uuid4"))
+                case = f"{framework}, {label}, reading {what}: {kind}"
                 yield Row(case, ours, "a plain UUID column", theirs, 1 / 1.2, "µs")
 
 

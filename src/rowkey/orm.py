@@ -12,7 +12,7 @@ from rowkey.allocation.asynchronous import AsyncAllocator, AsyncSequence
 from rowkey.allocation.sequence import Sequence
 from rowkey.errors import InvalidValueError
 from rowkey.ids import uuids
-from rowkey.ids.kinds import Kind
+from rowkey.ids.kinds import Kind, parse_integer
 from rowkey.ids.snowflake import Snowflake
 from rowkey.runtime import checks
 from rowkey.runtime.fork import PerProcess
@@ -126,10 +126,11 @@ class DatabaseKeys:
     def __init__(self) -> None:
         self._made: dict[object, Any] = {}
 
-    def column(self, name: str, counted: Counted, access: Callable[[], Access]) -> ColumnKeys:
-        keys: ColumnKeys = self._made.get((name, counted)) or self._once(
-            (name, counted), lambda: self._open(name, counted, access())
-        )
+    def known(self, name: str, counted: Counted) -> ColumnKeys | None:
+        return self._made.get((name, counted))
+
+    def open(self, name: str, counted: Counted, access: Access) -> ColumnKeys:
+        keys: ColumnKeys = self._once((name, counted), partial(self._open, name, counted, access))
         return keys
 
     def _open(self, name: str, counted: Counted, access: Access) -> ColumnKeys:
@@ -146,6 +147,16 @@ class DatabaseKeys:
 
     def _once(self, key: object, make: Callable[[], Any]) -> Any:
         return self._made.get(key) or self._made.setdefault(key, make())
+
+
+def highest(values: list[Any]) -> int | None:
+    """Of the explicit keys among a column's values, which may also be None or SQL expressions."""
+    top = None
+    for value in values:
+        if isinstance(value, (int, str)):
+            key = parse_integer(value)
+            top = key if top is None or key > top else top
+    return top
 
 
 def counter_name(table: str, column: str, is_primary_key: bool) -> str:

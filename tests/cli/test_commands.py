@@ -1,6 +1,8 @@
 import json
+import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -93,9 +95,6 @@ def test_an_error_is_one_line_that_names_the_cause(arguments, cause):
 
 
 def test_the_installed_script_runs():
-    import shutil
-    import sysconfig
-
     assert (
         run(shutil.which("rowkey", path=sysconfig.get_path("scripts")), "next", "a").stdout == "1\n"
     )

@@ -7,7 +7,15 @@ import pyarrow as pa
 import pytest
 
 import rowkey
-from rowkey import InvalidValueError, KeyCipher, Snowflake, Ulid, UnifiedId, columns
+from rowkey import (
+    InvalidValueError,
+    KeyCipher,
+    Snowflake,
+    SnowflakeLayout,
+    Ulid,
+    UnifiedId,
+    columns,
+)
 from rowkey.testing import frozen
 
 IDS = [UnifiedId(0), UnifiedId(-1), None, *UnifiedId.many(20)]
@@ -69,7 +77,10 @@ def test_times(keys):
                 made = columns.generate(kind, 2, text=text).take([0, None])
                 assert columns.time(made, kind).to_pylist() == [clock.now, None]
     for layout in ("discord", "sonyflake"):
-        assert columns.time([10**17], layout)[0].as_py() == Snowflake.decode(10**17, layout).time
+        assert (
+            columns.time([10**17], layout)[0].as_py()
+            == SnowflakeLayout.named(layout).decode(10**17).time
+        )
 
 
 def test_empty_and_all_null_columns():

@@ -30,7 +30,8 @@ def connection(keys):
 )
 def test_each_row_and_each_call_gets_its_own_key(connection, call, sql_type):
     connection.execute(f"CREATE TABLE t AS SELECT {call} a, {call} b FROM range(5000)")
-    query = "SELECT count(DISTINCT a), any_value(typeof(a)) FROM (SELECT a FROM t UNION ALL SELECT b FROM t)"
+    both = "SELECT a FROM t UNION ALL SELECT b FROM t"
+    query = f"SELECT count(DISTINCT a), any_value(typeof(a)) FROM ({both})"
     assert connection.sql(query).fetchall()[0] == (10_000, sql_type)
 
 
@@ -38,15 +39,27 @@ def test_each_row_and_each_call_gets_its_own_key(connection, call, sql_type):
 def test_derived_ids_are_the_scalar_ones_for_every_type(connection, lossless):
     connection.execute(f"SET arrow_lossless_conversion = {lossless}")
     values = {
-        "'a'": "a", "'a'::ENUM('a')": "a", "NULL": None, "NULL::UUID": None, "5::TINYINT": 5, "-5::HUGEINT": -5,
-        f"{2**128 - 1}::UHUGEINT": 2**128 - 1, "true": True, "1.50": Decimal("1.5"), "'a'::BLOB": b"a",
-        f"'{uuid.UUID(int=7)}'::UUID": uuid.UUID(int=7), "DATE '2024-01-02'": date(2024, 1, 2),
+        "'a'": "a",
+        "'a'::ENUM('a')": "a",
+        "NULL": None,
+        "NULL::UUID": None,
+        "5::TINYINT": 5,
+        "-5::HUGEINT": -5,
+        f"{2**128 - 1}::UHUGEINT": 2**128 - 1,
+        "true": True,
+        "1.50": Decimal("1.5"),
+        "'a'::BLOB": b"a",
+        f"'{uuid.UUID(int=7)}'::UUID": uuid.UUID(int=7),
+        "DATE '2024-01-02'": date(2024, 1, 2),
         "TIMESTAMPTZ '2024-01-02 03:00+03'": datetime(2024, 1, 2, tzinfo=UTC),
-    }  # fmt: skip
+    }
     parts = ", ".join(values)
-    assert connection.sql(f"SELECT rowkey_derive({parts}), rowkey_derive_uuid({parts})").fetchall()[0] == (
-        int(UnifiedId.derive(*values.values())), derive_uuid(*values.values()),
-    )  # fmt: skip
+    assert connection.sql(f"SELECT rowkey_derive({parts}), rowkey_derive_uuid({parts})").fetchall()[
+        0
+    ] == (
+        int(UnifiedId.derive(*values.values())),
+        derive_uuid(*values.values()),
+    )
     with pytest.raises(duckdb.Error, match="floats"):
         connection.sql("SELECT rowkey_derive(1.5::DOUBLE)").fetchall()[0]
 
@@ -54,6 +67,7 @@ def test_derived_ids_are_the_scalar_ones_for_every_type(connection, lossless):
 def test_conversions(connection):
     id, when = UnifiedId.fnv1a("a"), datetime(2024, 1, 2, tzinfo=UTC)
     assert connection.sql(
-        f"SELECT rowkey_to_text(n), rowkey_from_text('{id}'), rowkey_partition_key(n), rowkey_partition_number(n, 10), "
-        f"rowkey_to_text(NULL), epoch(rowkey_time('{uuid7_at(when)}'::UUID, 'uuid7')) FROM (SELECT rowkey_fnv1a('a') n)"
+        f"SELECT rowkey_to_text(n), rowkey_from_text('{id}'), rowkey_partition_key(n), "
+        "rowkey_partition_number(n, 10), rowkey_to_text(NULL), "
+        f"epoch(rowkey_time('{uuid7_at(when)}'::UUID, 'uuid7')) FROM (SELECT rowkey_fnv1a('a') n)"
     ).fetchall()[0] == (id, int(id), id[:3], id.partition_number(10), None, when.timestamp())

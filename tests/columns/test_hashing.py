@@ -18,13 +18,28 @@ TIMES = [datetime(2024, 2, 29, 1, 2, 3, tzinfo=UTC), None, datetime(1901, 1, 1, 
 FINE_TIMES = [datetime(1969, 12, 31, 23, 59, 59, 250_000, tzinfo=UTC)]
 IDS = [uuid.UUID(int=5), None]
 CASES = [
-    *[(TEXTS, each) for each in (pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int8(), pa.string()), pa.run_end_encoded(pa.int32(), pa.string()))],
+    *[
+        (TEXTS, each)
+        for each in (
+            pa.string(),
+            pa.large_string(),
+            pa.string_view(),
+            pa.dictionary(pa.int8(), pa.string()),
+            pa.run_end_encoded(pa.int32(), pa.string()),
+        )
+    ],
     *[(BYTES, each) for each in (pa.binary(), pa.large_binary(), pa.binary_view())],
     *[([0, -128, None, 127], each) for each in (pa.int8(), pa.int16(), pa.int32(), pa.int64())],
-    *[(TIMES, pa.timestamp(unit, zone)) for unit, zone in [("s", "UTC"), ("ms", "+05:30"), ("ns", "Asia/Tokyo")]],
+    *[
+        (TIMES, pa.timestamp(unit, zone))
+        for unit, zone in [("s", "UTC"), ("ms", "+05:30"), ("ns", "Asia/Tokyo")]
+    ],
     *[(FINE_TIMES, pa.timestamp(unit, "UTC")) for unit in ("ms", "us", "ns")],
     *[([date(1969, 1, 1), None, date(2024, 1, 1)], each) for each in (pa.date32(), pa.date64())],
-    *[([Decimal("1.5"), None, Decimal(-100), Decimal(0)], each) for each in (pa.decimal128(9, 1), pa.decimal256(50, 9))],
+    *[
+        ([Decimal("1.5"), None, Decimal(-100), Decimal(0)], each)
+        for each in (pa.decimal128(9, 1), pa.decimal256(50, 9))
+    ],
     ([Decimal("1E-30"), Decimal("-1.25E-9")], pa.decimal128(38, 35)),
     ([Decimal("1.2E+7")], pa.decimal128(9, -3)),
     ([0, 2**32 - 1], pa.uint32()),
@@ -33,7 +48,7 @@ CASES = [
     ([b"ab", None], pa.binary(2)),
     (IDS, pa.uuid()),
     ([None, None], pa.null()),
-]  # fmt: skip
+]
 
 
 def scalar(*lists):

@@ -7,7 +7,14 @@ import pytest
 from tsidpy import TSID
 
 import rowkey
-from rowkey import Allocator, InvalidValueError, MemoryStore, NotShareableError, Snowflake
+from rowkey import (
+    Allocator,
+    InvalidValueError,
+    MemoryStore,
+    NotShareableError,
+    Snowflake,
+    SnowflakeLayout,
+)
 from rowkey.testing import frozen
 from tests.support.processes import both_forks, in_child, needs_fork, script
 from tests.support.stores import Watched
@@ -22,20 +29,20 @@ def test_published_vectors():
             case["worker"] << 5 | case["process"],
             case["increment"],
         )
-        assert Snowflake.decode(int(case["id"]), "discord") == expected
+        assert SnowflakeLayout.named("discord").decode(int(case["id"])) == expected
     for case in vectors["twitter"]:
-        when = Snowflake.decode(int(case["id"]), "twitter").time
+        when = SnowflakeLayout.named("twitter").decode(int(case["id"])).time
         assert when.replace(microsecond=0) == datetime.fromisoformat(case["created_at"])
     for case in vectors["sonyflake"]:
         for layout, field in [("sonyflake", "v1_unix_ms"), ("sonyflake-v2", "v2_unix_ms")]:
             expected = (at_ms(case[field]), case["machine"], case["sequence"])
-            assert Snowflake.decode(int(case["id"]), layout) == expected
+            assert SnowflakeLayout.named(layout).decode(int(case["id"])) == expected
 
 
 def test_tsidpy_reads_ours_and_we_read_its(keys):
     for ours in Snowflake(keys).many(200):
         assert TSID.from_string(Snowflake.to_tsid(ours)).number == ours
-        assert at_ms(TSID(ours).timestamp) == Snowflake.decode(ours).time
+        assert at_ms(TSID(ours).timestamp) == SnowflakeLayout().decode(ours).time
         theirs = TSID.create()
         assert Snowflake.from_tsid(theirs.to_string()) == theirs.number
 
@@ -45,7 +52,7 @@ def test_epoch_and_widths_can_be_chosen(keys):
         epoch = clock.now - timedelta(milliseconds=5)
         flakes = Snowflake(worker=3, epoch=epoch, worker_bits=2, sequence_bits=4)
         assert flakes.many(2) == [0b101_11_0000, 0b101_11_0001]
-        assert flakes.layout.decode(0b101_11_0001) == (clock.now, 3, 1)
+        assert flakes.decode(0b101_11_0001) == (clock.now, 3, 1)
         for options in ({"epoch": clock.now + timedelta(1)}, {"time_bits": 20}):
             with pytest.raises(rowkey.ClockError, match="outside the"):
                 Snowflake(keys, **options).new()

@@ -2,7 +2,6 @@
 
 import pytest
 
-from rowkey import InvalidValueError
 from tests.support.processes import in_children, needs_fork
 from tests.support.shops import KINDS, open_shop
 
@@ -27,9 +26,7 @@ def test_insert_read_filter_order_page_join_and_roll_back(database, framework, n
         assert {type(id) for id in ids + paged + shop.joined(30)} == {KINDS[kind][0]}
         with pytest.raises(Exception, match="junk") as refusal:
             shop.numbers("junk")
-        assert isinstance(
-            getattr(refusal.value, "orig", refusal.value), ValueError | InvalidValueError
-        )
+        assert isinstance(getattr(refusal.value, "orig", refusal.value), ValueError)
 
 
 @needs_fork

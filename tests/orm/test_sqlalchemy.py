@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Mapped, Session
 from sqlmodel import Field, SQLModel
 
-from rowkey import Allocator, Snowflake, Ulid, UnifiedId
+from rowkey import Allocator, Snowflake, SqlStore, Ulid, UnifiedId
 from rowkey.sqlalchemy import (
     SqlServerCombType,
     UlidType,
@@ -170,8 +170,6 @@ def test_a_creator_that_returns_the_applications_connection_is_refused(database)
     ],
 )
 def test_async_sessions_do_not_block_the_loop(database, name, driver, monkeypatch):
-    from rowkey import SqlStore
-
     reserve = SqlStore.reserve
 
     def off_the_loop(*arguments):
@@ -332,7 +330,7 @@ from alembic import command, config
 
 command.init(config.Config("alembic.ini"), "migrations")
 env = pathlib.Path("migrations/env.py")
-env.write_text(env.read_text().replace("target_metadata = None", "import app; target_metadata = app.Base.metadata"))
+env.write_text("import app\\n" + env.read_text().replace("data = None", "data = app.Base.metadata"))
 settings = config.Config("alembic.ini")
 settings.set_main_option("sqlalchemy.url", {db.sqlalchemy_url()!r})
 command.revision(settings, "first", autogenerate=True)

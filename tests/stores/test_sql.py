@@ -107,8 +107,11 @@ def test_another_programs_table_is_shared_as_it_is(database, name):
 def test_server_defaults_do_not_move_or_weaken_the_counter(database):
     db = database("postgresql")
     db.sql("CREATE SCHEMA tenant")
-    for setting in ("search_path = tenant", "default_transaction_isolation = serializable",
-                    "synchronous_commit = off"):  # fmt: skip
+    for setting in (
+        "search_path = tenant",
+        "default_transaction_isolation = serializable",
+        "synchronous_commit = off",
+    ):
         db.sql(f"ALTER DATABASE {db.name} SET {setting}")
     with Allocator(db.url) as keys:
         in_threads(lambda: [keys.store.reserve("a", 1, 0) for _ in range(10)])
@@ -222,7 +225,8 @@ def test_a_cancelled_wait_for_a_standby_is_not_taken_for_a_commit(server):
         def cancel():
             while not done.wait(0.05):
                 lone.sql(
-                    "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+                    "SELECT pg_cancel_backend(pid) FROM pg_stat_activity "
+                    "WHERE wait_event = 'SyncRep'"
                 )
 
         (canceller := threading.Thread(target=cancel)).start()
@@ -280,15 +284,14 @@ def test_a_child_that_exits_does_not_end_its_parents_session(database):
     pytest.importorskip("MySQLdb")  # Unlike the others, it says goodbye when it is collected.
     db = database("mariadb")
     code = f"""
-        import ctypes, os, sys, MySQLdb, rowkey
+        import os, sys, time, MySQLdb, rowkey
+        from rowkey.runtime import background
+        # As after a fork from C, which does not wait for the idle connection to be closed.
+        background.nap, background._LONGEST_FORK_DELAY = lambda _: time.sleep(60), 0
         opened = []
         def connect():
             opened.append(1)
-            return MySQLdb.connect(host="127.0.0.1", port={db.server.port}, user="root", database="{db.name}")
-        rowkey.SqlStore
-        sys.modules["rowkey.stores.idle"]._QUIET_AFTER = 60
-        sys.modules["rowkey.runtime.background"].nap = lambda seconds: not __import__("time").sleep(60)
-        sys.modules["rowkey.runtime.background"]._LONGEST_FORK_DELAY = 0
+            return MySQLdb.connect("127.0.0.1", "root", "", "{db.name}", {db.server.port})
         keys = rowkey.Allocator(rowkey.SqlStore("mysql", connect))
         for _ in range(6): keys.reserve("a", 1)
         if os.fork() == 0:
@@ -302,7 +305,11 @@ def test_a_child_that_exits_does_not_end_its_parents_session(database):
 
 
 def test_unknown_options_and_dialects_are_refused():
-    for make in (lambda: Allocator("keys.db", tabel="x"), lambda: SqlStore("oracle", dict),
-                 lambda: Allocator("keys.db", table=""), lambda: SqlStore("sqlite", "keys.db")):  # fmt: skip
+    for make in (
+        lambda: Allocator("keys.db", tabel="x"),
+        lambda: SqlStore("oracle", dict),
+        lambda: Allocator("keys.db", table=""),
+        lambda: SqlStore("sqlite", "keys.db"),
+    ):
         with pytest.raises(rowkey.InvalidValueError):
             make()

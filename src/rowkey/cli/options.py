@@ -21,7 +21,7 @@ def add_store(parser: ArgumentParser) -> None:
     group.add_argument(
         "--url",
         default=os.environ.get("ROWKEY_URL"),
-        help="a database URL or a SQLite path (default: ROWKEY_URL, else a file in your data folder)",
+        help="a database URL or a SQLite path (default: ROWKEY_URL, else your data folder)",
     )
     for option, meaning in _TABLE_OPTIONS.items():
         group.add_argument(f"--{option.replace('_', '-')}", metavar="NAME", help=meaning)

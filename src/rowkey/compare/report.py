@@ -20,7 +20,7 @@ class _Figure(NamedTuple):
 _FIGURES = (
     _Figure("rows_per_second", "Rows a second", "{:,.0f}".format),
     _Figure("log_bytes_per_row", "Log bytes a row", "{:,.0f}".format),
-    _Figure("index_bytes", "Index size", lambda size: f"{size / 1e6:,.1f} MB"),
+    _Figure("index_bytes", "Index size", lambda size: f"{size / 1e6:,.{1 + (size < 1e6)}f} MB"),
     _Figure("index_fill", "Index fill", "{:.0%}".format),
 )
 

@@ -24,10 +24,10 @@ def keys_of(connection: Any, field: Any) -> orm.ColumnKeys:
     # An alias is not enough: the test runner points it at other databases.
     settings = connection.settings_dict
     database = (connection.alias, settings["HOST"], settings["PORT"], settings["NAME"])
-    access = partial(_Access, connection, field)
     databases = _databases.get()
     keys = databases.get(database) or databases.setdefault(database, orm.DatabaseKeys())
-    return keys.column(_counter_name(field), field.counted, access)
+    name, counted = _counter_name(field), field.counted
+    return keys.known(name, counted) or keys.open(name, counted, _Access(connection, field))
 
 
 def _counter_name(field: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import connections, models, router
 
+from rowkey import orm
 from rowkey.django.counters import counted_fields, keys_of
 
 
@@ -19,12 +20,8 @@ def _assign(rows: list[Any], fields: Iterable[Any], using: str) -> list[tuple[An
     assigned = []
     for field in fields:
         keys, name = keys_of(connections[using], field), field.attname
-        values = [getattr(row, name) for row in rows]
-        explicit = (field.get_prep_value(value) for value in values if isinstance(value, int | str))
-        keys.skip_past(max(explicit, default=None))
-        fresh = [
-            (row, keys.new()) for row, value in zip(rows, values, strict=True) if value is None
-        ]
+        keys.skip_past(orm.highest([getattr(row, name) for row in rows]))
+        fresh = [(row, keys.new()) for row in rows if getattr(row, name) is None]
         for row, key in fresh:
             setattr(row, name, key)
             assigned.append((row, field))

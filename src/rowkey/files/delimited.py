@@ -66,13 +66,16 @@ def _stamped(chunks: Iterator[bytes], job: Job) -> Iterator[Any]:
             "the input is neither Parquet nor 8-bit text: for UTF-16, pass --encoding utf-16"
         )
     # A byte order mark, the lines to skip and blank lines stay as they are.
-    preamble = re.match(
-        rb"(?:\xef\xbb\xbf)?(?:[^\r\n]*+(?:\r\n?+|\n|\Z)){%d}[\r\n]*" % job.skip, data
-    )
+    line = rb"[^\r\n]*+(?:\r\n?+|\n|\Z)"
+    preamble = re.match(rb"(?:\xef\xbb\xbf)?(?:%b){%d}[\r\n]*" % (line, job.skip), data)
     assert preamble
     yield preamble[0]
     data = data[preamble.end() :]
-    table = _Table(job, job.separator or _separator(data), len(preamble[0].splitlines()))
+    table = _Table(
+        job,
+        job.separator or _separator(data),
+        len(preamble[0].removeprefix(codecs.BOM_UTF8).splitlines()),
+    )
     for chunk in chunks:
         used, stamped = table.stamp(data)
         yield stamped

@@ -9,6 +9,7 @@ Sonyflake counts in units of 10 ms, and puts the sequence above the worker.
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from rowkey.errors import InvalidValueError
 from rowkey.runtime import checks, times
 
 
@@ -25,6 +26,14 @@ class SnowflakeLayout(NamedTuple):
     sequence_bits: int = 12
     unit_ms: int = 1
     worker_last: bool = False
+
+    @staticmethod
+    def named(name: str) -> "SnowflakeLayout":
+        if not isinstance(name, str) or name not in LAYOUTS:
+            raise InvalidValueError(
+                f"unknown layout {checks.quote(name)}: use {', '.join(LAYOUTS)}"
+            )
+        return LAYOUTS[name]
 
     def decode(self, id: int) -> SnowflakeParts:
         low_bits = self.worker_bits + self.sequence_bits

@@ -19,7 +19,7 @@ from rowkey.allocation.asynchronous import AsyncAllocator
 from rowkey.codecs.text import TSID, WHITE_SPACE
 from rowkey.errors import ClockError, InvalidValueError, NotShareableError
 from rowkey.ids import batches
-from rowkey.ids.layout import DEFAULT, LAYOUTS, SnowflakeLayout, SnowflakeParts
+from rowkey.ids.layout import DEFAULT, SnowflakeLayout, SnowflakeParts
 from rowkey.ids.lease import Leases
 from rowkey.runtime import block, checks, clock, native, ticker, times
 from rowkey.runtime.fork import PerProcess
@@ -152,16 +152,9 @@ class Snowflake:
         for _, ids in self.ticker.runs(count):
             yield from batches.of_integers(ids)
 
-    @staticmethod
-    def decode(id: int, layout: str | SnowflakeLayout = "snowflake") -> SnowflakeParts:
-        """The time, worker and sequence. For a layout of your own, use `flakes.layout.decode`."""
-        if isinstance(layout, SnowflakeLayout):
-            return layout.decode(id)
-        if not isinstance(layout, str) or layout not in LAYOUTS:
-            raise InvalidValueError(
-                f"unknown layout {checks.quote(layout)}: use {', '.join(LAYOUTS)}"
-            )
-        return LAYOUTS[layout].decode(id)
+    def decode(self, id: int) -> SnowflakeParts:
+        """The time, worker and sequence, by this instance's layout."""
+        return self.layout.decode(id)
 
     @staticmethod
     def to_tsid(id: int) -> str:

@@ -134,7 +134,11 @@ static inline Py_ssize_t rk_slot_offset(PyObject *descriptor) {
 static inline PyObject *rk_untracked(PyObject *cls) {
     PyTypeObject *type = (PyTypeObject *)cls;
     PyObject *self;
-    if (!PyType_IS_GC(type) || type->tp_dictoffset) return type->tp_alloc(type, 0);
+    if (!PyType_IS_GC(type) || type->tp_dictoffset) {
+        self = type->tp_alloc(type, 0);
+        if (self && PyType_IS_GC(type)) PyObject_GC_UnTrack(self);
+        return self;
+    }
     self = PyObject_GC_New(PyObject, type);
     if (self) memset(self + 1, 0, type->tp_basicsize - sizeof(PyObject));
     return self;

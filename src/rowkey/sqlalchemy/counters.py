@@ -10,7 +10,6 @@ from sqlalchemy import Column, Connection, Engine, MetaData, false, func, inspec
 
 from rowkey import orm
 from rowkey.allocation.allocator import Allocator
-from rowkey.ids.kinds import parse_integer
 from rowkey.runtime.fork import PerProcess
 from rowkey.sqlalchemy.connections import own_connection, wait_off_the_loop
 from rowkey.stores.sql import SqlStore
@@ -23,12 +22,11 @@ def keys_of(connection: Connection, column: Column[Any]) -> orm.ColumnKeys:
     # On the pool, because `dispose` makes a new one, and then it may be another database.
     attributes = connection.engine.pool.__dict__
     databases = attributes.get(MAKER) or attributes.setdefault(MAKER, PerProcess(orm.DatabaseKeys))
-    keys: orm.ColumnKeys = databases.get().column(
-        _counter_name(connection, column),
-        column.info[MAKER],
-        partial(_Access, connection, column),
+    database: orm.DatabaseKeys = databases.get()
+    name, counted = _counter_name(connection, column), column.info[MAKER]
+    return database.known(name, counted) or database.open(
+        name, counted, _Access(connection, column)
     )
-    return keys
 
 
 def _counter_name(connection: Connection, column: Column[Any]) -> str:
@@ -77,14 +75,8 @@ def skip_past_explicit_keys(context: Any) -> None:
     if "rowkey_seen" not in context.__dict__:
         context.rowkey_seen = True
         for column, names in _bound_key_columns(context.compiled):
-            values = (row[name] for name in names for row in context.compiled_parameters)
-            keys_of(context.root_connection, column).skip_past(highest(values))
-
-
-def highest(values: Iterable[Any]) -> int | None:
-    return max(
-        (parse_integer(value) for value in values if isinstance(value, int | str)), default=None
-    )
+            values = [row[name] for name in names for row in context.compiled_parameters]
+            keys_of(context.root_connection, column).skip_past(orm.highest(values))
 
 
 def _bound_key_columns(compiled: Any) -> list[tuple[Column[Any], list[str]]]:

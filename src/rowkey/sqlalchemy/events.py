@@ -13,7 +13,7 @@ from sqlalchemy import Column, Connection, Engine, event
 from sqlalchemy.orm import Mapper, Session, object_mapper
 
 from rowkey.ids.kinds import Kind
-from rowkey.orm import Counted
+from rowkey.orm import AllocatedKeys, highest
 from rowkey.sqlalchemy import counters
 
 _key_columns: "WeakKeyDictionary[type, list[tuple[str, Column[Any]]]]" = WeakKeyDictionary()
@@ -59,31 +59,32 @@ def _parsed(parse: Any, value: Any) -> Any:
 
 @event.listens_for(Session, "before_flush")
 def _assign_missing_keys(session: Session, flush: Any, instances: Any) -> None:
-    groups: dict[tuple[Any, str, Column[Any]], list[dict[str, Any]]] = defaultdict(list)
-    connections: dict[type, Connection] = {}
+    by_class: dict[type, list[Any]] = defaultdict(list)
     for instance in session.new:
-        cls = type(instance)
+        by_class[type(instance)].append(instance)
+    batches = []
+    for cls, objects in by_class.items():
         for attribute, column in _key_columns.get(cls, ()):
-            maker = column.info[counters.MAKER]
-            if isinstance(maker, Counted):
-                if cls not in connections or session.connection_callable:
-                    connections[cls] = _connection_for(session, instance)
-                groups[connections[cls], attribute, column].append(instance.__dict__)
-            elif instance.__dict__.get(attribute) is None:
-                instance.__dict__[attribute] = maker.new()
-    for (connection, attribute, column), rows in groups.items():
-        keys = counters.keys_of(connection, column)
-        keys.skip_past(counters.highest(row.get(attribute) for row in rows))
+            for maker, members in _makers(session, column, objects):
+                rows = [instance.__dict__ for instance in members]
+                batches.append((maker, attribute, rows))
+                if isinstance(maker, AllocatedKeys):
+                    maker.skip_past(highest([row.get(attribute) for row in rows]))
+    # Only now, since a subclass may have had an explicit key for the same table.
+    for maker, attribute, rows in batches:
         for row in rows:
             if row.get(attribute) is None:
-                row[attribute] = keys.new()
+                row[attribute] = maker.new()
 
 
-def _connection_for(session: Session, instance: object) -> Connection:
-    mapper = object_mapper(instance).base_mapper
-    if session.connection_callable:  # A sharded session chooses by the instance.
-        return session.connection_callable(mapper, instance)
-    return session.connection(bind_arguments={"mapper": mapper})
+def _makers(session: Session, column: Column[Any], objects: list[Any]) -> list[tuple[Any, Any]]:
+    """What makes the keys of these objects of one class, each with its share of them."""
+    if isinstance(kind := column.info[counters.MAKER], Kind):
+        return [(kind, objects)]
+    mapper = object_mapper(objects[0]).base_mapper
+    if choose := session.connection_callable:  # A sharded session chooses by the instance.
+        return [(counters.keys_of(choose(mapper, each), column), [each]) for each in objects]
+    return [(counters.keys_of(session.connection({"mapper": mapper}), column), objects)]
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import BINARY, BigInteger, Dialect, Integer, LargeBinary, TypeDecorator, Uuid
 from sqlalchemy.types import TypeEngine
@@ -84,6 +85,11 @@ class UuidType(KeyType):
 
     impl = Uuid
     kind = KINDS["uuid7"]
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Processor | None:
+        if self.kind.type is UUID and dialect.driver in ("psycopg", "psycopg2"):
+            return None  # They return exactly that.
+        return super().result_processor(dialect, coltype)
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         if not self._as_bytes(dialect):

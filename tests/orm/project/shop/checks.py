@@ -155,8 +155,14 @@ class Interfaces(TestCase):
         assert set(order_form({"user": "junk", "tags": ["junk"]}).errors) == {"user", "tags"}
 
     def test_a_malformed_id_in_a_url_is_a_404(self):
-        ids = {"unified": rowkey.UnifiedId.new(), "ulid": rowkey.Ulid.new(), "uuid7": rowkey.uuid7(),
-               "typeid": rowkey.TypeId.new("a"), "snowflake": 5, "user_id": UserId.new()}  # fmt: skip
+        ids = {
+            "unified": rowkey.UnifiedId.new(),
+            "ulid": rowkey.Ulid.new(),
+            "uuid7": rowkey.uuid7(),
+            "typeid": rowkey.TypeId.new("a"),
+            "snowflake": 5,
+            "user_id": UserId.new(),
+        }
         for name, id in ids.items():
             assert self.client.get(reverse(name, args=[id])).text == type(id).__name__
             for junk in (f"{id}{'9' * 19}", "junk"):

@@ -1,0 +1,92 @@
+"""The manual's examples run, and its reference is complete."""
+
+import importlib
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from tests.support.processes import ROOT, needs_fork, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# What a page leaves to the reader's project: the code before its examples, and after them.
+AROUND = {
+    "django.md": (
+        """
+import django, django.conf, pathlib
+pathlib.Path("shop").mkdir()
+database = {"ENGINE": "django.db.backends.sqlite3", "NAME": "shop.db"}
+django.conf.settings.configure(INSTALLED_APPS=["shop"], DATABASES={"default": database})
+django.setup()
+__name__ = "shop.models"
+""",
+        """
+from django.db import connection
+from django.db.migrations.state import ProjectState
+migration = migrations.Migration("add_reference", "shop")
+migration.operations = operations
+with connection.schema_editor() as editor:
+    editor.create_model(Customer), editor.create_model(Order)
+for _ in range(3):
+    Order.objects.create(customer=Customer.objects.create())
+with connection.schema_editor() as editor:
+    migration.apply(ProjectState.from_apps(django.apps.apps), editor)
+query = "SELECT count(DISTINCT reference) FROM shop_order"
+assert connection.cursor().execute(query).fetchone() == (3,)
+""",
+    ),
+    "sqlalchemy.md": (
+        "",
+        """
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+with Session(engine) as session, session.begin():
+    session.add_all([Order(user=User()) for _ in range(3)])
+with engine.begin() as connection, Operations.context(MigrationContext.configure(connection)):
+    upgrade()
+    assert connection.scalar(sa.text("SELECT count(DISTINCT public) FROM orders")) == 3
+""",
+    ),
+}
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def pages_with(language):
+    found = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", found, ids=[page.name for page in found])
+
+
+@pages_with("python")
+def test_python_examples_run(page, tmp_path):
+    before, after = AROUND.get(page.name, ("", ""))
+    (tmp_path / "page.py").write_text("\n".join([before, *blocks(page, "python"), after]), "utf-8")
+    run(sys.executable, "page.py", cwd=tmp_path)
+
+
+@needs_fork
+@pages_with("console")
+def test_commands_print_what_is_shown(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
+        command, _, shown = step.partition("\n")
+        assert subprocess.check_output(command, shell=True, cwd=tmp_path, text=True) == shown
+
+
+@pytest.mark.parametrize(
+    "module", ["", ".columns", ".django", ".pydantic", ".sqlalchemy", ".testing"]
+)
+def test_the_reference_has_every_public_name(module):
+    reference = (ROOT / "docs/api.md").read_text("utf-8")
+    public = importlib.import_module(f"rowkey{module}")
+    for name in public.__all__:
+        assert re.search(rf"`{name}\b", reference), name
+        assert hasattr(public, name)
