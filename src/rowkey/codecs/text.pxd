@@ -22,6 +22,8 @@ cdef class TextFormat:
     @cython.locals(valid=bint, high=uint64_t, low=uint64_t)
     cpdef (uint64_t, uint64_t) parse(self, object text, Py_ssize_t start) except *
 
+    cpdef object canonical(self, object cls, object text)
+
     @cython.locals(source=Memory, target=Memory, before=Memory, after=Memory, gil=Gil,
                    before_size=Py_ssize_t, after_size=Py_ssize_t, row=Py_ssize_t, at=Py_ssize_t,
                    high=uint64_t)
@@ -52,10 +54,9 @@ cdef class Hex(TextFormat):
     cdef (bint, uint64_t, uint64_t) read(self, Memory text, Py_ssize_t at) noexcept nogil
 
 
-@cython.locals(upper=uint64_t, lower=uint64_t, position=int, shift=int)
-cdef void _write_twelve(Memory symbols, uint64_t word, Memory out, Py_ssize_t at) noexcept nogil
+cdef void _write_six(Memory symbols, uint64_t bits, Memory out, Py_ssize_t at) noexcept nogil
 
-@cython.locals(word=uint64_t, seen=uint64_t, digit=uint64_t, position=int)
+@cython.locals(word=uint64_t, seen=uint64_t, digit=uint64_t, position=Py_ssize_t)
 cdef (bint, uint64_t) _read_digits(Memory values, Memory text, Py_ssize_t at, int count, int bits) noexcept nogil
 
 @cython.locals(position=int, byte=Py_ssize_t)

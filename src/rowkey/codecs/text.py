@@ -53,6 +53,14 @@ class TextFormat:
                 return high, low
         raise self.refusal(text, self.fault(text, start))
 
+    def canonical(self, cls: type[Text], text: str) -> Text:
+        """For a format whose text is upper case, and may come padded or in lower case."""
+        if native.text_length(text) != self.length:
+            text = text.strip(WHITE_SPACE)
+        self.parse(text, 0)
+        upper = str.upper(text)
+        return native.new_text(cls, native.ascii_memory(upper), self.length)
+
     def refusal(self, text: str, fault: str) -> InvalidValueError:
         return InvalidValueError(f"{checks.quote(text)} is not a {self.name}: {fault}")
 
@@ -122,12 +130,15 @@ class Base32(TextFormat):
         symbols = self.symbols
         if self.width == 8:
             out[at] = symbols[low >> 60]
-            _write_twelve(symbols, low, out, at + 1)
+            at += 1
         else:
             out[at] = symbols[high >> 61]
             out[at + 1] = symbols[high >> 56 & 31]
-            _write_twelve(symbols, high << 4 | low >> 60, out, at + 2)
-            _write_twelve(symbols, low, out, at + 14)
+            _write_six(symbols, high >> 26 & 0x3FFFFFFF, out, at + 2)
+            _write_six(symbols, (high & 0x3FFFFFF) << 4 | low >> 60, out, at + 8)
+            at += 14
+        _write_six(symbols, low >> 30 & 0x3FFFFFFF, out, at)
+        _write_six(symbols, low & 0x3FFFFFFF, out, at + 6)
 
     def read(self, text: native.Memory, at: int) -> tuple[bool, int, int]:
         values = self.values
@@ -145,21 +156,22 @@ class Base32(TextFormat):
         )
 
 
-def _write_twelve(symbols: native.Memory, word: int, out: native.Memory, at: int) -> None:
-    """The low 60 bits. Halves of 30 bits are small integers, which plain Python is quick with."""
-    upper, lower = word >> 30 & 0x3FFFFFFF, word & 0x3FFFFFFF
-    for position in range(6):
-        shift = 25 - 5 * position
-        out[at + position] = symbols[upper >> shift & 31]
-        out[at + position + 6] = symbols[lower >> shift & 31]
+def _write_six(symbols: native.Memory, bits: int, out: native.Memory, at: int) -> None:
+    """30 bits are a small integer, which plain Python is quick with, as it is without a loop."""
+    out[at] = symbols[bits >> 25]
+    out[at + 1] = symbols[bits >> 20 & 31]
+    out[at + 2] = symbols[bits >> 15 & 31]
+    out[at + 3] = symbols[bits >> 10 & 31]
+    out[at + 4] = symbols[bits >> 5 & 31]
+    out[at + 5] = symbols[bits & 31]
 
 
 def _read_digits(
     values: native.Memory, text: native.Memory, at: int, count: int, bits: int
 ) -> tuple[bool, int]:
     word = seen = 0
-    for position in range(count):
-        digit = values[text[at + position]]
+    for position in range(at, at + count):
+        digit = values[text[position]]
         seen |= digit
         word = word << bits | digit
     return seen < 32, word

@@ -76,7 +76,4 @@ class Ulid(TextId):
 def _parse(cls: type[formats.Text], text: str) -> formats.Text:
     if not isinstance(text, str):
         raise checks.wrong_type("a ULID", "text", text)
-    if native.text_length(text) != _FORMAT.length:
-        text = text.strip(formats.WHITE_SPACE)
-    high, low = _FORMAT.parse(text, 0)
-    return _FORMAT.format(cls, high, low)
+    return _FORMAT.canonical(cls, text)

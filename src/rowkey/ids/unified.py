@@ -41,6 +41,8 @@ class UnifiedId(TextId):
     EMPTY: ClassVar[UnifiedId]
 
     def __new__(cls, value: str | int) -> Self:
+        if isinstance(value, str):
+            return _FORMAT.canonical(cls, value)
         return _FORMAT.format(cls, 0, word_of(value))
 
     @classmethod
@@ -121,7 +123,7 @@ class UnifiedId(TextId):
     def _from_outside(cls, value: Any) -> Self:
         if not isinstance(value, str):  # JavaScript may have rounded a number.
             raise checks.wrong_type("a UnifiedId", "sent as text", value)
-        return _FORMAT.format(cls, 0, word_of(value))
+        return _FORMAT.canonical(cls, value)
 
     @classmethod
     def _pattern_and_example(cls) -> tuple[str, str]:

@@ -7,8 +7,9 @@ reference, so a caller sizes the buffer and keeps its owner alive.
 import itertools
 import os
 from collections.abc import Callable
+from os import getpid
 from struct import Struct
-from time import time, time_ns
+from time import time_ns
 from typing import Any, TypeAlias, TypeVar
 from uuid import UUID, SafeUUID
 
@@ -25,7 +26,7 @@ def wall_ms() -> int:
 
 
 def wall_second() -> int:
-    return int(time())
+    return time_ns() // 1_000_000_000
 
 
 # One step of a cursor is atomic, which is all the locking that the hot paths need.
@@ -37,7 +38,7 @@ _resets = 0
 
 def generation() -> int:
     """A number that changes in a forked child, whoever made the fork, and at a reset."""
-    return os.getpid() + _resets
+    return getpid() + _resets
 
 
 def new_generation() -> None:
