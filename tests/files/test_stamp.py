@@ -50,6 +50,7 @@ def stamp(data, *options):
         (b'a,id,b\nx,"7,",y\n', ["--force"], b"id,a,b\n1,x,y\n"),
         (b"a,id\r\nx,7\r\n\r\n", ["--force"], b"id,a\r\n1,x\r\n\r\n"),
         (b"id\n7\n", ["--force"], b"id\n1\n"),
+        (b"a,b\n  \nx,y\n", [], b"id,a,b\n  \n1,x,y\n"),
         (b"a,b\n", [], b"id,a,b\n"),
         (b"", [], b""),
     ],
@@ -95,6 +96,10 @@ def test_bad_input_names_the_cause_and_leaves_no_file(data, options, cause, caps
     assert stamp(data, *options) is None
     assert cause in capsys.readouterr().err
     assert os.listdir() == ["in"]
+
+
+def test_nothing_to_derive_from_gives_nothing():
+    assert [stamp(data, "--derive", "a") for data in (b"", b"a,b")] == [b"", b"id,a,b"]
 
 
 def test_an_existing_file_is_replaced_only_when_asked_even_in_place(capsys):

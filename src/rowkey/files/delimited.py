@@ -121,6 +121,9 @@ class _Table:
         rows, labels = found.filled, []
         if not self._names and (header := pc.index(rows, True).as_py()) >= 0:
             labels = [self._read_header(found.text[header].as_py(), header)]
+        if not self._names:
+            self._rows_before += len(rows)
+            return found.used, data[: found.used]
         if (ragged := pc.and_(rows, pc.not_equal(found.cells, len(self._names)))).true_count:
             row = pc.index(ragged, True).as_py()
             raise self.refusal(
@@ -158,7 +161,12 @@ class _Table:
         if len(names) > 1 and not any(names[1:]):
             raise self.refusal(row, f"looks like a title, {checks.quote(names[0])}: pass --skip")
         self._names = names
-        self._positions = self._job.field_positions(names)
+        try:
+            self._positions = self._job.field_positions(names)
+        except InvalidValueError as error:
+            raise InvalidValueError(
+                f"{error}. For a title above the header, pass --skip."
+            ) from None
         self._replaced = self._job.replaced_position(names)
         csv.writer(cell := io.StringIO(), delimiter=self._separator).writerow([self._job.name])
         return cell.getvalue().removesuffix("\r\n").encode()
@@ -166,11 +174,14 @@ class _Table:
     def _columns(self, found: _Records, headers: int) -> list[Any]:
         numbers = list(map(str, range(len(self._names))))
         wanted = [numbers[position] for position in self._positions]
-        # A line end in front, since the parser would drop a first cell's U+FEFF.
-        body = b"".join([b"\n", _bytes_of(found.text.filter(found.filled)[headers:])])
+        # In Arrow's own memory: a thread of its that frees Python's can abort the exit.
+        body = pa.BufferOutputStream()
+        body.write(b"\n")  # The parser would drop a U+FEFF at the very start.
+        body.write(_bytes_of(found.text.filter(found.filled)[headers:]))
+        options = pyarrow.csv.ReadOptions(column_names=numbers, block_size=body.tell() + 1)
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=numbers, block_size=len(body) + 1),
+            pa.BufferReader(body.getvalue()),
+            options,
             pyarrow.csv.ParseOptions(delimiter=self._separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 include_columns=sorted(set(wanted)), column_types=dict.fromkeys(wanted, pa.binary())

@@ -1,8 +1,10 @@
 """Stamp a Parquet file, a batch of rows at a time."""
 
 import shutil
+import sys
 import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -19,47 +21,51 @@ _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}
 
 def stamp(start: bytes, reader: Any, writer: Any, job: Job, bar: Any) -> None:
     with ExitStack() as stack:
-        if not reader.seekable():  # The file's index is at its end.
-            spool = stack.enter_context(tempfile.TemporaryFile())
-            spool.write(start)
-            shutil.copyfileobj(reader, spool)
-            reader = spool
-        source = pq.ParquetFile(
-            reader,
-            buffer_size=2**16,
-            pre_buffer=False,
-            coerce_int96_timestamp_unit=_int96_unit(reader),
-        )
-        names, metadata = source.schema_arrow.names, source.metadata
-        positions, replaced = job.field_positions(names), job.replaced_position(names)
+        path = reader.name
+        if reader is sys.stdin.buffer or not reader.seekable():  # The index is at the file's end.
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input")
+            with open(path, "wb") as spool:
+                spool.write(start)
+                shutil.copyfileobj(reader, spool)
+        # Arrow's own file: a thread of its that frees Python's buffers can abort the exit.
+        _copy(stack.enter_context(pa.OSFile(str(path))), writer, job, bar)
 
-        def stamped(rows: Any) -> Any:
-            keys = job.keys(len(rows), [rows.column(position) for position in positions], job.text)
-            return (rows.remove_column(replaced) if replaced >= 0 else rows).add_column(
-                0, job.name, keys
-            )
 
-        schema = stamped(source.schema_arrow.empty_table()).schema
-        if replaced >= 0:  # pandas would take the new column for what its notes say of the old.
-            schema = schema.with_metadata(_without_pandas_notes(schema.metadata))
-        groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
-        codec = groups[0].column(0).compression if groups else "SNAPPY"
-        widest = max(
-            (group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0
+def _copy(reader: Any, writer: Any, job: Job, bar: Any) -> None:
+    source = pq.ParquetFile(
+        reader,
+        buffer_size=2**16,
+        pre_buffer=False,
+        coerce_int96_timestamp_unit=_int96_unit(reader),
+    )
+    names, metadata = source.schema_arrow.names, source.metadata
+    positions, replaced = job.field_positions(names), job.replaced_position(names)
+
+    def stamped(rows: Any) -> Any:
+        keys = job.keys(len(rows), [rows.column(position) for position in positions], job.text)
+        return (rows.remove_column(replaced) if replaced >= 0 else rows).add_column(
+            0, job.name, keys
         )
-        batch_rows = max(min(_BATCH_BYTES // (widest + 1), _MOST_BATCH_ROWS), 1)
-        bar.unit = " rows"
-        bar.reset(metadata.num_rows)
-        with pq.ParquetWriter(writer, schema, compression=_CODECS.get(codec, codec)) as out:
-            pending: list[Any] = []
-            for rows in source.iter_batches(batch_rows):
-                pending.append(stamped(rows))
-                bar.update(len(rows))
-                if sum(batch.nbytes for batch in pending) >= _ROW_GROUP_BYTES:
-                    out.write_table(pa.Table.from_batches(pending))
-                    pending.clear()
-            if pending:
+
+    schema = stamped(source.schema_arrow.empty_table()).schema
+    if replaced >= 0:  # pandas would take the new column for what its notes say of the old.
+        schema = schema.with_metadata(_without_pandas_notes(schema.metadata))
+    groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
+    codec = groups[0].column(0).compression if groups else "SNAPPY"
+    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    batch_rows = max(min(_BATCH_BYTES // (widest + 1), _MOST_BATCH_ROWS), 1)
+    bar.unit = " rows"
+    bar.reset(metadata.num_rows)
+    with pq.ParquetWriter(writer, schema, compression=_CODECS.get(codec, codec)) as out:
+        pending: list[Any] = []
+        for rows in source.iter_batches(batch_rows):
+            pending.append(stamped(rows))
+            bar.update(len(rows))
+            if sum(batch.nbytes for batch in pending) >= _ROW_GROUP_BYTES:
                 out.write_table(pa.Table.from_batches(pending))
+                pending.clear()
+        if pending:
+            out.write_table(pa.Table.from_batches(pending))
 
 
 def _without_pandas_notes(metadata: dict[bytes, bytes] | None) -> dict[bytes, bytes]:

@@ -28,8 +28,8 @@ def scan(
         at = _cell_end(source, at, size, separator)
         if at == size or (source[at] == _CR and at + 1 == size):
             break  # The rest of the record, or its line feed, is still to come.
-        is_empty = at == start or (at == start + 2 and source[start] == source[start + 1] == _QUOTE)
-        filled |= 0 if is_empty else 1
+        if not filled and not _is_blank(source, start, at):
+            filled = 1
         is_last = source[at] != separator
         end = at + 2 if source[at] == _CR and source[at + 1] == _LF else at + 1
         if dropped >= 0:
@@ -57,3 +57,11 @@ def _cell_end(source: native.Memory, at: int, size: int, separator: int) -> int:
     while at < size and source[at] != separator and source[at] != _LF and source[at] != _CR:
         at += 1
     return at
+
+
+def _is_blank(source: native.Memory, start: int, end: int) -> bool:
+    if end == start + 2 and source[start] == source[start + 1] == _QUOTE:
+        return True
+    while start < end and (source[start] == ord(" ") or source[start] == ord("\t")):
+        start += 1
+    return start == end
