@@ -13,7 +13,7 @@ from tests.support.servers import wait_until
 @pytest.mark.parametrize("fork", ["os", "bare"] if rowkey.COMPILED else ["os"])
 def test_a_fork_waits_for_our_threads(fork):
     finished = []
-    background.start(lambda: (time.sleep(0.2), finished.append(True)))
+    background.start(lambda: (time.sleep(0.5), finished.append(True)))
     assert in_child(fork, lambda: finished) == [True]
 
 

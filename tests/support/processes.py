@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def in_children(work, count, fork="os"):
 
 def _start(work, fork):
     channel = tempfile.TemporaryFile()  # noqa: SIM115
-    child = os.fork() if fork == "os" else ctypes.PyDLL(None).fork()
+    child = os.fork() if fork == "os" else _bare_fork()
     if child == 0:
         try:
             try:
@@ -45,6 +46,17 @@ def _start(work, fork):
         finally:
             os._exit(0)
     return child, channel
+
+
+def _bare_fork():
+    """If the test runner's own thread were asking for the GIL, the child would wait for it."""
+    fork, interval = ctypes.PyDLL(None).fork, sys.getswitchinterval()
+    sys.setswitchinterval(100)
+    time.sleep(0.05)
+    child = fork()
+    if child:
+        sys.setswitchinterval(interval)
+    return child
 
 
 def _collect(child, channel):

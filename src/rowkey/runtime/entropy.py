@@ -39,6 +39,7 @@ def fresh(size: int) -> bytes:
         return os.urandom(size)
     import ssl
 
+    _bytes_drawn = _BYTES_BEFORE_OPENSSL
     now = (native.generation(), native.wall_second())
     if _seeded != now:
         ssl.RAND_add(os.urandom(_SEED_BYTES), _SEED_BYTES)
