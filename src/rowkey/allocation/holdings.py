@@ -3,7 +3,7 @@
 import atexit
 from collections import deque
 from contextlib import suppress
-from threading import Event
+from functools import partial
 from weakref import WeakSet
 
 from rowkey.allocation.counter import Counter
@@ -50,6 +50,11 @@ class Holdings:
         self._store.close()
 
 
+def _give_back(holders: list[Holdings]) -> None:
+    for holdings in holders:
+        holdings.give_back()
+
+
 @atexit.register
 def _give_back_at_exit() -> None:
     """Sequences stay open: a later exit handler that needs a key reserves a new block."""
@@ -59,18 +64,5 @@ def _give_back_at_exit() -> None:
         for holdings in newest_first
         if any(supply.holds_keys() for supply in list(holdings.supplies.values()))
     ]
-    done = Event()
-
-    def give_back() -> None:
-        try:
-            for holdings in holders:
-                holdings.give_back()
-        finally:
-            done.set()
-
-    if not holders:
-        return
-    if background.start(give_back):
-        done.wait(_LONGEST_EXIT_DELAY)
-    else:  # Python 3.12 starts no thread at exit, so only the store's timeouts bound this.
-        give_back()
+    if holders:
+        background.run_at_exit(partial(_give_back, holders), _LONGEST_EXIT_DELAY)

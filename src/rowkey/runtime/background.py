@@ -10,8 +10,8 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Event, RLock, Thread, get_ident
+from contextlib import contextmanager, suppress
+from threading import Event, RLock, Thread, current_thread, get_ident, main_thread
 from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -74,6 +74,39 @@ def start(job: Callable[[], object]) -> bool:
         return False
     counted.wait()
     return True
+
+
+def run_at_exit(job: Callable[[], object], seconds: float) -> None:
+    """Run `job`, and give up on it after that long."""
+    done = Event()
+
+    def run() -> None:
+        try:
+            job()
+        finally:
+            done.set()
+
+    if start(run):
+        done.wait(seconds)
+        return
+    import signal  # Python 3.12 starts no thread at exit.
+
+    if hasattr(signal, "setitimer") and current_thread() is main_thread():
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        with suppress(_GiveUp):
+            try:
+                job()
+            finally:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+class _GiveUp(BaseException):
+    pass
+
+
+def _give_up(*signal_and_frame: object) -> None:
+    raise _GiveUp
 
 
 def nap(seconds: float) -> bool:

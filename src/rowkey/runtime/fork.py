@@ -1,6 +1,7 @@
 """The fork guard: state belongs to one generation, and a child or a reset starts another."""
 
 from collections.abc import Callable
+from os import getpid
 from typing import Generic, TypeVar
 
 from rowkey.runtime import native
@@ -15,18 +16,17 @@ class PerProcess(Generic[State]):
 
     def __init__(self, make: Callable[[], State]) -> None:
         self._make = make
-        self._values: dict[int, State] = {}
+        self._values: dict[int, tuple[State, int]] = {}
 
     def get(self) -> State:
-        generation = native.generation()
-        if generation not in self._values:
+        while (found := self._values.get(generation := native.generation())) is None:
             # No lock, which a child could inherit held: of racing threads, the first one wins.
-            self._values.setdefault(generation, self._make())
-            for other in list(self._values):
-                if other != native.generation():
+            self._values.setdefault(generation, (self._make(), getpid()))
+            for other, (_, process) in list(self._values.items()):
+                # What a child inherited stays, since finalizing it could harm either process.
+                if other != native.generation() and process == getpid():
                     self._values.pop(other, None)
-        value = self._values.get(generation)
-        return self.get() if value is None else value
+        return found[0]
 
 
 def reset() -> None:
