@@ -35,7 +35,13 @@ def plain_target():
 
 def rows():
     flakes = Snowflake(Allocator(MemoryStore()))
-    names = globals() | {
+    names = {
+        "rowkey": rowkey,
+        "hyperuuid": hyperuuid,
+        "TypeId": TypeId,
+        "Ulid": rowkey.Ulid,
+        "UnifiedId": rowkey.UnifiedId,
+        "UserId": UserId,
         "flakes": flakes,
         "theirs": snowflake.SnowflakeGenerator(1),
         "now": datetime.now(UTC),
@@ -70,6 +76,11 @@ def rows():
         Peer("uuid-utils `compat.uuid7`", "compat_uuid7()", target(5)),
         Peer("uuid6 `uuid7`", "uuid6_uuid7()", plain_target()),
         Peer("uuid-utils `uuid7`, a look-alike class", "look_alike()"),
+    )
+    yield from time(
+        "`rowkey.uuid7()`, through the module",
+        "rowkey.uuid7()",
+        Peer("`hyperuuid.new_v7()`", "hyperuuid.new_v7()", target(2)),
     )
     yield from time(
         "`sqlserver_comb()`", "sqlserver_comb()", Peer("hyperuuid `new_v7`", "new_v7()")

@@ -72,10 +72,15 @@ class AllocatedKeys:
         self._wait = wait
         self._behind_us = 0
 
-    def new(self) -> int:
-        key = self._sequence.poll()
-        self._behind_us = key = key if key >= 0 else self._wait(self._sequence.__next__)
-        return key
+    def many(self, count: int) -> list[int]:
+        keys: list[int] = []
+        while len(keys) < count:
+            if (key := self._sequence.poll()) >= 0:
+                keys.append(key)
+                self._behind_us = key
+            else:
+                self._wait(partial(self._sequence.supply().refill, count - len(keys)))
+        return keys
 
     def skip_past(self, key: int | None) -> None:
         """Take note of a key that is, or will be, in the table."""
@@ -92,9 +97,13 @@ class SnowflakeKeys:
         self._flakes = flakes
         self._wait = wait
 
-    def new(self) -> int:
-        key = self._flakes.poll()
-        return key if key >= 0 else int(self._wait(self._flakes.new))
+    def many(self, count: int) -> list[int]:
+        keys: list[int] = []
+        while len(keys) < count and (key := self._flakes.poll()) >= 0:
+            keys.append(key)
+        if len(keys) < count:
+            keys += self._wait(partial(self._flakes.many, count - len(keys)))
+        return keys
 
     def skip_past(self, key: int | None) -> None:
         """Their order comes from the clock, so there is no counter to move."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rowkey import Allocator
 from tests.support.processes import in_children, needs_fork
 from tests.support.shops import KINDS, open_shop
 
@@ -52,6 +53,15 @@ def test_the_first_block_is_above_the_rows_and_each_database_has_its_own(databas
     ):
         db.sql("INSERT INTO allocated_parent (id, number) VALUES (500, 0)")
         assert shop.insert([1]) + other.insert([1]) + shop.insert([2], bulk=True) == [501, 1, 502]
+
+
+def test_a_bulk_insert_reserves_what_it_needs_at_once(database, framework, name):
+    db = database(name)
+    with open_shop(framework, "allocated", db) as shop:
+        assert shop.insert(range(500), bulk=True) == list(range(1, 501))
+    assert (
+        Allocator(db.url if db.server else f"{db.name}-keys").counters()["allocated_parent"] == 500
+    )
 
 
 @pytest.mark.parametrize("bulk", [False, True])

@@ -66,11 +66,14 @@ class Supply:
                 self._block = _block_of(keys)
             return self._block
 
-    def refill(self) -> None:
-        """Fetch a block in this thread, unless another thread has by our turn."""
+    def refill(self, wanted: int = 1) -> None:
+        """Fetch a block in this thread, unless another thread has by our turn.
+
+        A block whose size is ours to choose will have `wanted` keys at least.
+        """
         with self.counter.turnstile.turn():
             if self._block is None:
-                self._fetch()
+                self._fetch(wanted)
 
     def refill_soon(self) -> Future[None]:
         """Fetch a block in the background, or join the fetch that is under way."""
@@ -90,11 +93,11 @@ class Supply:
         if self._pace.is_busy():
             self.refill_soon()
 
-    def _fetch(self) -> None:
+    def _fetch(self, wanted: int = 1) -> None:
         if self._spare:
             return
         size = self._pace.next_size()
-        keys = self.reserve(size, exactly=False)
+        keys = self.reserve(self.options.block_size or max(size, wanted), exactly=False)
         self._pace.reserved(size)
         with self._lock:
             self._spare = keys

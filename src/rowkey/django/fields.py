@@ -87,7 +87,7 @@ class GeneratedField(KeyField):
 
     def get_internal_type(self) -> str:
         # Not "UUIDField", whose values the backends would read as text.
-        return "BigIntegerField" if self.kind.width == 8 else "RowkeyField"
+        return "BigIntegerField" if self.kind.width == 8 else "BinaryField"
 
     def _as_bytes(self, connection: Any) -> bool:
         vendor = "mssql" if connection.vendor == "microsoft" else connection.vendor
@@ -193,7 +193,10 @@ class CountedField(KeyField, BigIntegerField):
         return {"editable": False, "blank": True}
 
     def get_prep_value(self, value: Any) -> Any:
-        return BigIntegerField.get_prep_value(self, value)
+        return value if type(value) is int else BigIntegerField.get_prep_value(self, value)
+
+    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
+        return value if type(value) is int else super().get_db_prep_save(value, connection)
 
     def contribute_to_class(self, cls: Any, name: str, *arguments: Any, **options: Any) -> None:
         super().contribute_to_class(cls, name, *arguments, **options)

@@ -21,8 +21,8 @@ def _assign(rows: list[Any], fields: Iterable[Any], using: str) -> list[tuple[An
     for field in fields:
         keys, name = keys_of(connections[using], field), field.attname
         keys.skip_past(orm.highest([getattr(row, name) for row in rows]))
-        fresh = [(row, keys.new()) for row in rows if getattr(row, name) is None]
-        for row, key in fresh:
+        keyless = [row for row in rows if getattr(row, name) is None]
+        for row, key in zip(keyless, keys.many(len(keyless)), strict=True):
             setattr(row, name, key)
             assigned.append((row, field))
     return assigned

@@ -62,10 +62,8 @@ class Leases:
             self._span = min(2 * self._span, _LONGEST_SPAN_MS)
         elif not tries:
             self._span = _SHORTEST_SPAN_MS
-        if before is not None and in_steady_use and not tries:
-            worker = before.worker
-        else:
-            worker = self._free_worker(tries)
+        # Our last number is likely to be free still, which spares reading the others.
+        worker = before.worker if before and not tries else self._free_worker(tries)
         now = self._checked_now()
         last_ms = self._store.reserve(f"{self._prefix}{worker}", self._span, now - 1)
         first_ms = last_ms - self._span + 1

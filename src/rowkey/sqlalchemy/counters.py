@@ -66,7 +66,7 @@ def column_default(context: Any) -> int:
     if column not in known:
         known[column] = keys_of(context.root_connection, column)
         skip_past_explicit_keys(context)  # One statement may mix them with defaults.
-    key: int = known[column].new()
+    key: int = known[column].many(1)[0]
     return key
 
 

@@ -72,9 +72,10 @@ def _assign_missing_keys(session: Session, flush: Any, instances: Any) -> None:
                     maker.skip_past(highest([row.get(attribute) for row in rows]))
     # Only now, since a subclass may have had an explicit key for the same table.
     for maker, attribute, rows in batches:
-        for row in rows:
-            if row.get(attribute) is None:
-                row[attribute] = maker.new()
+        keyless = [row for row in rows if row.get(attribute) is None]
+        made = [maker.new() for _ in keyless] if type(maker) is Kind else maker.many(len(keyless))
+        for row, key in zip(keyless, made, strict=True):
+            row[attribute] = key
 
 
 def _makers(session: Session, column: Column[Any], objects: list[Any]) -> list[tuple[Any, Any]]:
