@@ -36,13 +36,12 @@ def rows():
         rounds=25,
         unit="ms",
     )
-    for first_use in ["rowkey.uuid7()", "rowkey.Allocator"]:
-        yield from calls(
-            f"`import rowkey; {first_use}`",
-            partial(importing, "rowkey", first_use),
-            Peer("`import uuid_utils.compat`", partial(importing, "uuid_utils.compat")),
-            unit="ms",
-        )
+    yield from calls(
+        "`import rowkey; rowkey.uuid7()`",
+        partial(importing, "rowkey", "rowkey.uuid7()"),
+        Peer("`import uuid_utils.compat`", partial(importing, "uuid_utils.compat")),
+        unit="ms",
+    )
     one = Peer("a script that prints `uuid.uuid4()`",
                partial(python, "-c", "import uuid; print(uuid.uuid4())"))  # fmt: skip
     rowkey = partial(python, "-m", "rowkey")

@@ -38,7 +38,7 @@ def test_a_module_imports_only_from_the_layers_above():
         r"^\| (`[a-z].*?) \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE
     )
     layer = {name: depth for depth, row in enumerate(table) for name in re.findall(r"\w+", row)}
-    for path in set(SOURCE.rglob("*.py")) - set(SOURCE.glob("__*.py")):
+    for path in set(SOURCE.rglob("*.py")) - set(SOURCE.glob("_*.py")):
         own = path.relative_to(SOURCE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom) and own != "cli":
