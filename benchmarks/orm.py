@@ -36,12 +36,15 @@ def rows_of(framework, label, database):
             for kind in [*OURS, "identity", "uuid4"]
         }
         for bulk, steps in [(False, 40), (True, 4)]:
+            if (framework, label, bulk) == ("django", "MySQL", True):
+                del shops["identity"]  # Django cannot learn those parents' keys at all.
             seconds = inserting(shops, bulk, steps)
             batches_better = (framework, label, bulk) == ("sqlalchemy", "MySQL", True)
             for kind in OURS:
                 for peer, target in [("identity", 2 if batches_better else 1), ("uuid4", 1)]:
                     case = f"{framework}, {label}, {'in bulk' if bulk else 'one by one'}: {kind}"
-                    yield Row(case, seconds[kind], peer, seconds[peer], target, "µs")
+                    if peer in seconds:
+                        yield Row(case, seconds[kind], peer, seconds[peer], target, "µs")
         if label == "MySQL":
             return  # It reads bytes, as SQLite does.
         readers = {
