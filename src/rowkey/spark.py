@@ -7,7 +7,7 @@ from typing import Any
 from rowkey import columns
 from rowkey.allocation.sequence import Sequence
 from rowkey.columns import frames
-from rowkey.columns.hashing import derive_labelled
+from rowkey.columns.hashing import derive_fields
 from rowkey.errors import InvalidValueError, needs_extra
 from rowkey.ids.kinds import KindLike, kind_of
 from rowkey.ids.snowflake import Snowflake
@@ -36,10 +36,9 @@ def with_derived(
     """With the id that each row's `fields` derive, computed on the executors."""
     _check_name(frame, name)
     fields = frames.checked_fields(fields, frame.columns)
-    labels = [f"the column {field!r}" for field in fields]
 
     def derive(*arrays: Any) -> Any:
-        return _for_spark(derive_labelled(list(zip(labels, arrays, strict=True)), bits, text))
+        return _for_spark(derive_fields(fields, arrays, bits, text))
 
     # Fail here, rather than in a task, for a field of a type that cannot be hashed.
     derive(*frame.select(*map(_column, fields)).limit(0).toArrow().columns)

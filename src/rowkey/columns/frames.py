@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from rowkey.columns.generating import generate
-from rowkey.columns.hashing import derive_labelled
+from rowkey.columns.hashing import derive_fields
 from rowkey.errors import InvalidValueError, WrongTypeError
 from rowkey.ids.kinds import KindLike
 from rowkey.runtime import checks
@@ -35,8 +35,9 @@ def with_derived(
     """With the id that each row's `fields` derive, in that order."""
     table: Any = frame
     check_new_name(name, names := _names(table))
-    labelled = [(f"the column {field!r}", table[field]) for field in checked_fields(fields, names)]
-    return _with_first(frame, name, derive_labelled(labelled, bits, text))
+    fields = checked_fields(fields, names)
+    keys = derive_fields(fields, [table[field] for field in fields], bits, text)
+    return _with_first(frame, name, keys)
 
 
 def check_new_name(name: str, names: list[Any]) -> None:

@@ -1,5 +1,6 @@
 """Columns of ids derived from other columns."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -27,15 +28,20 @@ _FRAMED = pa.opaque(pa.large_binary(), "framed", "rowkey")
 def derive(*columns: Any, bits: int = 64, text: bool = False) -> Any:
     """Each row's `UnifiedId.derive`, or with `bits=128` its `derive_uuid`. A null is `None`."""
     labels = [arrays.label_of(each, f"column {n}") for n, each in enumerate(columns, 1)]
-    return derive_labelled(list(zip(labels, columns, strict=True)), bits, text)
+    return _derive(labels, columns, bits, text)
 
 
-def derive_labelled(labelled: list[tuple[str, Any]], bits: int, text: bool) -> Any:
+def derive_fields(fields: list[str], columns: Sequence[Any], bits: int, text: bool) -> Any:
+    """As `derive`, for a table's columns, which errors call by their names."""
+    return _derive([f"the column {field!r}" for field in fields], columns, bits, text)
+
+
+def _derive(labels: list[str], given: Sequence[Any], bits: int, text: bool) -> Any:
     if bits not in (64, 128):
         raise InvalidValueError(f"bits must be 64 or 128, not {checks.quote(bits)}")
-    if not labelled:
+    if not given:
         raise InvalidValueError("a derived id needs at least one column")
-    columns = [_derivable(column, label) for label, column in labelled]
+    columns = [_derivable(column, label) for label, column in zip(labels, given, strict=True)]
     if len(columns) > _MOST_COLUMNS:
         raise InvalidValueError(f"an id may be derived from {_MOST_COLUMNS} columns at most")
     if len(lengths := {len(column) for column in columns}) > 1:

@@ -15,6 +15,11 @@ from rowkey.stores.sql import SqlStore
 _databases: PerProcess[dict[tuple[Any, ...], orm.DatabaseKeys]] = PerProcess(dict)
 
 
+def dialect_of(connection: Any) -> str:
+    vendor: str = connection.vendor
+    return "mssql" if vendor == "microsoft" else vendor
+
+
 def counted_fields(model: Any) -> list[Any]:
     """Those in the model's own table."""
     return [field for field in model._meta.local_concrete_fields if hasattr(field, "declared")]
@@ -47,7 +52,7 @@ class _Access:
             return orm.sqlite_allocator(self._row("PRAGMA database_list")[2], name)
         template = connection.copy()
         template.settings_dict["OPTIONS"].pop("pool", None)
-        dialect = "mssql" if connection.vendor == "microsoft" else connection.vendor
+        dialect = dialect_of(connection)
         label = f"{connection.settings_dict['HOST']}/{name}"
         return Allocator(SqlStore(dialect, partial(_own_connection, template), label=label))
 

@@ -13,6 +13,7 @@ from django.db.models import lookups
 
 from rowkey import orm
 from rowkey.django import rest, saving
+from rowkey.django.counters import dialect_of
 from rowkey.errors import InvalidValueError
 from rowkey.ids.kinds import KINDS, Kind, typeid_kind
 from rowkey.ids.typeid import TypeId
@@ -90,8 +91,7 @@ class GeneratedField(KeyField):
         return "BigIntegerField" if self.kind.width == 8 else "BinaryField"
 
     def _as_bytes(self, connection: Any) -> bool:
-        vendor = "mssql" if connection.vendor == "microsoft" else connection.vendor
-        return self.kind.width == 16 and not orm.has_uuid_type(self.kind, vendor)
+        return self.kind.width == 16 and not orm.has_uuid_type(self.kind, dialect_of(connection))
 
     def db_type(self, connection: Any) -> str | None:
         if self.kind.width == 8:
@@ -175,7 +175,7 @@ class TypeIdField(GeneratedField):
 
     def __init__(self, *arguments: Any, prefix: str | type[TypeId], **options: Any) -> None:
         self.kind = typeid_kind(prefix)
-        self.prefix = prefix if isinstance(prefix, str) else prefix.PREFIX or ""
+        self.prefix = self.kind.prefix
         super().__init__(*arguments, **options)
 
     def deconstruct(self) -> Any:

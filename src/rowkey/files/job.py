@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from rowkey.columns.generating import generate
-from rowkey.columns.hashing import derive_labelled
+from rowkey.columns.hashing import derive_fields
 from rowkey.errors import InvalidValueError
 from rowkey.ids.kinds import Kind
 from rowkey.runtime import checks
@@ -25,8 +25,7 @@ class Job(NamedTuple):
     def keys(self, rows: int, columns: list[Any], text: bool) -> Any:
         if self.kind is not None:
             return generate(self.kind, rows, text=text)
-        labels = [f"the column {field!r}" for field in self.fields]
-        return derive_labelled(list(zip(labels, columns, strict=True)), self.bits, text)
+        return derive_fields(self.fields, columns, self.bits, text)
 
     def field_positions(self, names: list[str]) -> list[int]:
         positions = [_position(field, names) for field in self.fields]

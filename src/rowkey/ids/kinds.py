@@ -44,6 +44,11 @@ class Kind(NamedTuple):
     head: bytes = b""
     """What stands before the formatted text."""
 
+    @property
+    def prefix(self) -> str:
+        """A TypeID's, and empty for the other kinds."""
+        return self.head.decode().removesuffix("_")
+
 
 KindLike: TypeAlias = str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind
 

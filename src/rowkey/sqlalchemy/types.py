@@ -117,5 +117,4 @@ class TypeIdType(UuidType):
 
     def __repr__(self) -> str:
         # A migration must not depend on the application's class.
-        prefix = self.of if isinstance(self.of, str) else self.of.PREFIX or ""
-        return f"TypeIdType({prefix!r})"
+        return f"TypeIdType({self.kind.prefix!r})"
