@@ -17,6 +17,7 @@ DIRECTIVES = {
     "embedsignature": True,
     "embedsignature.format": "clinic",
     "cdivision": True,
+    "nonecheck": True,  # An instance whose __init__ was skipped has None for its fields.
 }
 
 
@@ -52,6 +53,8 @@ def extensions():
                 [(twin if twin.exists() else types.with_suffix(".py")).as_posix()],
                 include_dirs=["src/rowkey/runtime"],
                 depends=["src/rowkey/runtime/native.h"],
+                # Classes on the heap, as Python's are, so that tests can patch them.
+                define_macros=[("CYTHON_USE_TYPE_SPECS", "1")],
                 extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0"],
             )
         )

@@ -2,6 +2,8 @@
 
 from rowkey.allocation.allocator import Allocator
 from rowkey.allocation.asynchronous import AsyncAllocator, AsyncSequence
+from rowkey.allocation.counter import CounterStats
+from rowkey.allocation.holdings import stats
 from rowkey.allocation.sequence import Sequence
 from rowkey.errors import (
     ClockError,
@@ -11,6 +13,7 @@ from rowkey.errors import (
     InvalidValueError,
     MissingExtraError,
     NotShareableError,
+    ReentrantCallError,
     RowkeyError,
     StoreError,
     UnsafeStoreError,
@@ -41,6 +44,7 @@ __all__ = [
     "ClockError",
     "ClosedError",
     "Comb",
+    "CounterStats",
     "CounterWentBackError",
     "ExhaustedError",
     "InvalidValueError",
@@ -49,6 +53,7 @@ __all__ = [
     "MissingExtraError",
     "NotShareableError",
     "Reading",
+    "ReentrantCallError",
     "RowkeyError",
     "Sequence",
     "Snowflake",
@@ -67,6 +72,7 @@ __all__ = [
     "inspect",
     "reset",
     "sqlserver_comb",
+    "stats",
     "uuid7",
     "uuid7_at",
     "uuid7_bounds",

@@ -40,6 +40,10 @@ class ClosedError(RowkeyError):
     """The allocator was closed."""
 
 
+class ReentrantCallError(RowkeyError, RuntimeError):
+    """A signal handler or a finalizer needed the store while the call it interrupted was there."""
+
+
 class NotShareableError(RowkeyError, TypeError):
     """An object was forked, copied or pickled, and its twin would repeat its keys."""
 

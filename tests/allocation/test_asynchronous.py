@@ -25,7 +25,7 @@ def test_it_has_every_method_of_the_allocator(database, name):
             await keys.next("a")
 
     asyncio.run(use())
-    assert db.sql("SELECT next_max FROM rowkey_counters") == [(11,)]
+    assert db.sql("SELECT next_max FROM rowkey_counters WHERE name = 'a'") == [(11,)]
 
 
 def test_many_tasks_cause_one_refill_off_the_loop_even_if_some_are_cancelled():

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy
 
+from tests.support import servers
 from tests.support.proxy import Proxy
 
 WORKERS = 4
@@ -28,10 +29,11 @@ class Outcome(NamedTuple):
 
 
 class Campaign:
-    def __init__(self, database, mode, seed, broken, folder, proxy):
+    def __init__(self, database, mode, seed, broken, folder, proxy, pair):
         self.mode, self.broken, self.folder, self.proxy = mode, broken, Path(folder), proxy
         self.chance = random.Random(seed)
-        self.server, self.url = database.server, database.url
+        self.server, self.url, self.name = database.server, database.url, database.name
+        self.pair = pair
         if proxy:
             # The proxy must be able to read the statements.
             plain = "" if self.server.scheme == "postgresql" else "?ssl_disabled=true"
@@ -78,14 +80,39 @@ class Campaign:
             victim.kill()
             victim.start()
             self.faults[fault] += 1
+        elif fault in ("failover", "restore"):
+            self.lose_reservations(fault)
         elif self.proxy:
             self.proxy.planned.append(fault)
         else:
             worker.send_signal(signal.SIGUSR1 if fault == "before" else signal.SIGUSR2)
 
+    def lose_reservations(self, fault):
+        """Old processes draw throughout, and a new one starts in the lost time and after it."""
+        servers.wait_until(self.counters)
+        dump = self.server.dump(self.name) if fault == "restore" else self.pair.start_lagging()
+        surviving = self.counters()
+        self.inflict("kill")
+        servers.wait_until(lambda: self.counters() != surviving, 60)
+        time.sleep(self.chance.uniform(0.05, 0.5))
+        if dump:
+            self.server.restore(self.name, dump)
+        else:
+            self.server = self.pair.fail_over()
+            self.proxy.upstream_port = self.server.port
+        self.faults[fault] += 1
+        self.inflict("clean exit")
+
+    def counters(self):
+        query = "SELECT name, next_max FROM rowkey_counters WHERE name NOT LIKE ' %'"
+        return dict(self.server.sql(query, self.name))
+
     def run(self, rounds):
-        faults = ["kill", "clean exit", "before", "after"] * 3 + ["pause"]
-        faults += ["server crash"] if self.server else []
+        if self.pair:
+            faults = ["before", "after", "pause", "failover", "failover", "restore"]
+        else:
+            faults = ["kill", "clean exit", "before", "after"] * 3 + ["pause"]
+            faults += ["server crash"] if self.server else []
         try:
             for _ in range(WORKERS):
                 self.hire()
@@ -108,9 +135,10 @@ class Campaign:
         return Outcome(len(keys), int((keys[1:] == keys[:-1]).sum()), self.faults)
 
 
-def campaign(database, mode, rounds, seed=1, broken="none"):
+def campaign(database, mode, rounds, seed=1, broken="none", pair=None):
+    """With a `pair` of servers, whose primary has the database, it fails over and restores."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Proxy(database.server.port) if database.server else contextlib.nullcontext() as proxy,
     ):
-        return Campaign(database, mode, seed, broken, folder, proxy).run(rounds)
+        return Campaign(database, mode, seed, broken, folder, proxy, pair).run(rounds)

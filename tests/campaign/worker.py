@@ -12,6 +12,7 @@ from datetime import timedelta
 
 import rowkey
 from rowkey.runtime import clock
+from rowkey.stores import jumps
 
 url, mode, fault, seed, record = sys.argv[1:]
 chance = random.Random(seed)
@@ -47,6 +48,8 @@ def open_store():
         store.give_back = lambda name, _, to: give_back(name, store.counters()[name], to)
     if fault == "forgets-leases":
         store.counters, store.reserve = dict, lambda name, count, floor: floor + count
+    if fault == "never-jumps":
+        jumps.needed = lambda rate, seconds: (0, 0)
     return store
 
 
@@ -91,7 +94,7 @@ allocator = rowkey.Allocator(open_store())
 if mode == "snowflake":
     clock.substitute(unsteady_clock())
     # So few numbers that the processes must share them.
-    flakes = rowkey.Snowflake(allocator, worker_bits=2, max_drift=timedelta(seconds=5))
+    flakes = rowkey.Snowflake(allocator, worker_bits=2, max_drift=timedelta(seconds=2))
     new, burst = flakes.new, 1000
 else:
     block_size = chance.choice([None, None, 1, 7, 500, 50_000])

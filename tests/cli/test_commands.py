@@ -48,12 +48,18 @@ def test_next_reserves_exactly_what_it_prints(tmp_path):
     assert (tmp_path / "other.db").exists()
 
 
+def test_it_says_when_it_creates_the_default_store(tmp_path):
+    assert f"creating a new store at {tmp_path}" in rowkey("next", "orders").stderr
+    assert rowkey("next", "orders").stderr == rowkey("next", "a", "--url", "new.db").stderr == ""
+
+
 @pytest.mark.parametrize("name", ["sqlite", "postgresql", "mariadb"])
 def test_init_makes_the_table_or_prints_its_statement(database, name):
     db = database(name)
     db.sql(rowkey("init", "--sql", "--url", db.url, "--table", "printed").stdout)
     rowkey("init", "--url", db.url)
-    assert db.sql("SELECT * FROM printed") == db.sql("SELECT * FROM rowkey_counters") == []
+    assert db.sql("SELECT * FROM printed") == []
+    assert db.sql("SELECT * FROM rowkey_counters WHERE name NOT LIKE ' rowkey:%'") == []
 
 
 def test_a_closed_pipe_ends_it_quietly():
@@ -80,11 +86,17 @@ def test_inspect_lists_the_readings():
         (["new", "-n", "x"], "invalid int"),
         (["new", "snowflake"], "needs --url"),
         (["new", "ulid", "--prefix", "a"], "only the kind typeid"),
-        (["next", " a"], "name"),
+        (["next", " a", "--url", "keys.db"], "name"),
         (["next", "a", "--url", ""], "empty"),
         (["next", "a", "--url", "missing/keys.db"], "unable to open"),
         (["next", "a", "--url", "postgresql://u:hunter2@127.0.0.1:{port}/db"], "refused"),
         (["next", "a", "postgresql://u:hunter2@localhost/db"], "unrecognized"),
+        (["next", "a", "postgresql://u:hun ter2 hunter2@localhost/db"], "unrecognized"),
+        (["next", "a", "--uri=u:hunter2@localhost/db"], "unrecognized"),
+        (["host=localhost password=a hunter2"], "invalid choice"),
+        (["new", "-n", "mysql://u:it's\\hunter2@localhost/db"], "invalid int"),
+        (["new", f"mysql://u:hunter2{'x' * 200}@localhost/db"], "unknown kind"),
+        (["stamp", "mysql://u:hunter2@localhost/db", "-", "--kind", "ulid"], "No such file"),
         (["inspect", "hello"], "'hello'"),
     ],
 )

@@ -347,4 +347,4 @@ command.downgrade(settings, "base")
         "rowkey.",
         "rowkey.sqlalchemy.",
     }
-    assert db.sql("SELECT count(*) FROM rowkey_counters") == [(0 if name == "sqlite" else 1,)]
+    assert list(Allocator(db.url).counters()) == ([] if name == "sqlite" else ["orders"])

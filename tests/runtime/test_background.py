@@ -5,6 +5,7 @@ import pytest
 
 import rowkey
 from rowkey.runtime import background
+from rowkey.runtime.workers import Workers
 from tests.support.processes import in_child, needs_fork
 from tests.support.servers import wait_until
 
@@ -36,7 +37,7 @@ def test_a_child_can_use_sqlite_although_a_thread_was_writing(keys):
 
 
 def test_workers_are_few_and_end_when_idle():
-    release, before, workers = threading.Event(), set(threading.enumerate()), background.Workers()
+    release, before, workers = threading.Event(), set(threading.enumerate()), Workers()
     futures = [workers.submit(release.wait) for _ in range(100)]
     assert len(set(threading.enumerate()) - before) == 16
     release.set()

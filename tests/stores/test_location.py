@@ -1,10 +1,12 @@
 import copy
 import pickle
 import traceback
+from pathlib import Path
 
 import pytest
 
 from rowkey import Allocator, InvalidValueError, MemoryStore, NotShareableError, RowkeyError
+from rowkey.stores import sql
 from tests.support.processes import both_forks, in_child, script
 from tests.support.servers import free_port
 
@@ -55,6 +57,12 @@ def test_sqlalchemys_spellings(database, name, scheme):
         " mysql://u:hunter2@localhost/db",
         "u:hunter2@localhost/db",
         "sqlite:///keys.db?mode=memory",
+        "postgresql://u:12?a=hunter2@localhost/db",
+        "postgresql://u:hunter2@localhost/db?sslmod=require",
+        "mysql://u:hunter2@localhost/db?ssl-mode=maybe",
+        Path("postgresql://u:hunter2@localhost/db"),
+        Path("/srv", "mysql://u:hunter2@localhost/db"),
+        Path("host=localhost password=hunter2"),
     ],
 )
 def test_a_bad_location_is_refused_without_quoting_it(location):
@@ -64,7 +72,8 @@ def test_a_bad_location_is_refused_without_quoting_it(location):
 
 
 @pytest.mark.parametrize("scheme", ["postgresql", "mysql", "mssql"])
-def test_an_unreachable_server_is_named_and_its_password_is_not(scheme):
+def test_an_unreachable_server_is_named_and_its_password_is_not(scheme, monkeypatch):
+    monkeypatch.setattr(sql, "_NO_RETRY_AFTER", 0.2)
     port, password = free_port(), "hunter2"
     keys = Allocator(f"{scheme}://user:{password}@127.0.0.1:{port}/shop")
     with pytest.raises(RowkeyError, match=f"(?i)127.0.0.1:{port}/shop: .*connect") as failure:

@@ -9,6 +9,7 @@ import pytest
 
 import rowkey
 from rowkey import Allocator, SqlStore, StoreError, UnsafeStoreError
+from rowkey.stores import sql
 from tests.support import servers
 from tests.support.processes import both_forks, in_child, in_threads, needs_fork, script
 from tests.support.proxy import Proxy
@@ -101,7 +102,8 @@ def test_another_programs_table_is_shared_as_it_is(database, name):
     options = {"table": "Linear %s Allocator", "name_column": "Key", "value_column": "NextMax"}
     with Allocator(db.url, **options) as keys:
         assert (keys.next("orders"), keys.next("é")) == (501, 1)
-    assert sorted(db.sql(f"SELECT * FROM {table}")) == [("orders", 501), ("é", 1)]
+    counters = db.sql(f"SELECT * FROM {table} WHERE {key} NOT LIKE ' rowkey:%'")
+    assert sorted(counters) == [("orders", 501), ("é", 1)]
 
 
 def test_server_defaults_do_not_move_or_weaken_the_counter(database):
@@ -117,7 +119,7 @@ def test_server_defaults_do_not_move_or_weaken_the_counter(database):
         in_threads(lambda: [keys.store.reserve("a", 1, 0) for _ in range(10)])
     db.server.kill()
     db.server.start()
-    assert db.sql("SELECT next_max FROM public.rowkey_counters") == [(80,)]
+    assert db.sql("SELECT next_max FROM public.rowkey_counters WHERE name = 'a'") == [(80,)]
 
 
 @pytest.mark.parametrize("name", ["postgresql", "mariadb"])
@@ -201,13 +203,14 @@ def test_locked_rows_and_silent_servers_fail_in_bounded_time(database):
 
 @pytest.mark.parametrize("name", ["postgresql", "mariadb"])
 @pytest.mark.parametrize(("cut", "first_key"), [("before", 1), ("after", 11)])
-def test_a_cut_commit_is_never_used(database, name, cut, first_key):
+def test_a_cut_commit_is_never_used(database, name, cut, first_key, monkeypatch):
     db = database(name)
     Allocator(db.url).initialize()
     with Proxy(db.server.port) as proxy, Allocator(db.server.url(db.name, proxy.port)) as keys:
+        monkeypatch.setattr(sql, "_NO_RETRY_AFTER", 1)
         proxy.planned.append(cut)
         assert keys.reserve("a", 10).start == first_key
-        proxy.planned.extend([cut] * 4)
+        proxy.planned.extend([cut] * 200)
         with pytest.raises(StoreError):
             keys.next("a")
 

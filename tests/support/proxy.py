@@ -1,19 +1,22 @@
-"""A loopback TCP proxy that cuts a connection just before or just after a commit."""
+"""A loopback TCP proxy that can be slow, stall, or cut a connection just around a commit."""
 
 import contextlib
 import re
 import select
 import socket
 import threading
+import time
 from collections import Counter, deque
 
-# MySQL's statements commit by themselves.
-COMMITS = re.compile(rb"COMMIT\0|INSERT INTO `|UPDATE `rowkey")
+# These statements commit by themselves.
+COMMITS = re.compile(rb"rowkey_moved|rowkey_given|LAST_INSERT_ID|UPDATE `rowkey")
 
 
 class Proxy:
-    def __init__(self, upstream_port):
-        self.upstream_port = upstream_port
+    def __init__(self, upstream_port, round_trip=0):
+        self.upstream_port, self.round_trip = upstream_port, round_trip
+        self.stalled = self.closed = False
+        self.connections = self.requests = 0
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         self.planned, self.cuts = deque(), Counter()
@@ -23,6 +26,7 @@ class Proxy:
         return self
 
     def __exit__(self, *exception):
+        self.closed = True
         with contextlib.suppress(OSError):
             self.listener.shutdown(socket.SHUT_RDWR)
         self.listener.close()
@@ -31,6 +35,7 @@ class Proxy:
         with contextlib.suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
+                self.connections += 1
                 threading.Thread(target=self._relay, args=(client,), daemon=True).start()
 
     def _relay(self, client):
@@ -43,6 +48,13 @@ class Proxy:
                 data = source.recv(1 << 16)
                 if not data or (source is client and self._cut(data, server)):
                     return
+                if source is client:
+                    self.requests += 1
+                    time.sleep(self.round_trip)
+                while self.stalled is True or (self.stalled == "answers" and source is server):
+                    if self.closed:  # What it held back is lost.
+                        return
+                    time.sleep(0.005)
                 (server if source is client else client).sendall(data)
 
     def _cut(self, request, server):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psycopg
 import pymysql
+import pytest
 
 AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 UNPRIVILEGED = "nobody" if AS_ROOT else None
@@ -71,11 +72,12 @@ class Server:
         self.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def call(self, *command):
+    def call(self, *command, input=None):
         done = subprocess.run(
-            command, user=UNPRIVILEGED, cwd=self.folder, capture_output=True, text=True
+            command, user=UNPRIVILEGED, cwd=self.folder, capture_output=True, input=input
         )
         assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
 
     def spawn(self, *command):
         with open(self.folder / "output", "ab") as log:
@@ -109,22 +111,23 @@ class Server:
 class PostgreSQL(Server):
     scheme, user = "postgresql", "postgres"
 
+    @staticmethod
+    def tool(name):
+        return program(name, *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True))
+
     def install(self):
-        folders = sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)
-        self.pg_ctl = program("pg_ctl", *folders)
-        initdb = program("initdb", *folders)
-        self.call(initdb, "-N", "-D", "data", "-U", self.user, "-A", "trust", "-E", "UTF8",
-                  "--locale=C")  # fmt: skip
+        self.call(self.tool("initdb"), "-N", "-D", "data", "-U", self.user, "-A", "trust",
+                  "-E", "UTF8", "--locale=C")  # fmt: skip
 
     def start(self):
         settings = [f"port={self.port}", "listen_addresses=127.0.0.1", "unix_socket_directories="]
         options = " ".join(f"-c {setting}" for setting in [*settings, *self.settings])
-        self.call(self.pg_ctl, "-D", "data", "-l", "log", "-w", "-o", options, "start")
+        self.call(self.tool("pg_ctl"), "-D", "data", "-l", "log", "-w", "-o", options, "start")
 
     def kill(self):
         """With no checkpoint, so that the next start goes through crash recovery."""
         if (self.folder / "data/postmaster.pid").exists():
-            self.call(self.pg_ctl, "-D", "data", "-m", "immediate", "-w", "stop")
+            self.call(self.tool("pg_ctl"), "-D", "data", "-m", "immediate", "-w", "stop")
 
     def signal(self, number):
         leader = (self.folder / "data/postmaster.pid").read_text().split()[0]
@@ -135,6 +138,15 @@ class PostgreSQL(Server):
 
     def connect(self, database=None):
         return psycopg.connect(self.url(database or "postgres"), autocommit=True)
+
+    def dump(self, database):
+        return self.call(self.tool("pg_dump"), "--clean", "--if-exists", self.url(database))
+
+    def restore(self, database, dump):
+        """All at once, so that it may run under writers."""
+        self.call(
+            self.tool("psql"), "-1", "-vON_ERROR_STOP=1", "-f-", self.url(database), input=dump
+        )
 
 
 class PgBouncer(Server):
@@ -184,6 +196,28 @@ class MariaDB(Server):
             host="127.0.0.1", port=self.port, user=self.user, database=database, autocommit=True
         )
 
+    def _client(self, name, *arguments, input=None):
+        address = ["-h127.0.0.1", f"-P{self.port}", f"-u{self.user}"]
+        return self.call(program(name), "--no-defaults", *address, *arguments, input=input)
+
+    def dump(self, database):
+        return self._client("mariadb-dump", "--skip-lock-tables", "--hex-blob", database)
+
+    def load(self, database, dump):
+        self.sql(f"DROP DATABASE IF EXISTS {database}")
+        self.sql(f"CREATE DATABASE {database}")
+        self._client("mariadb", database, input=dump)
+
+    def restore(self, database, dump):
+        """All at once, so that it may run under writers."""
+        made = "SELECT max(create_time) < now() FROM information_schema.tables WHERE table_schema"
+        wait_until(lambda: self.sql(f"{made} = '{database}'")[0][0] != 0)  # It counts in seconds.
+        self.load("restoring", dump)
+        self.sql(
+            f"RENAME TABLE {database}.rowkey_counters TO restoring.replaced, "
+            f"restoring.rowkey_counters TO {database}.rowkey_counters"
+        )
+
 
 class MySQL(MariaDB):
     """Set ROWKEY_TEST_MYSQLD where `mysqld` is MariaDB's, or is not on the PATH."""
@@ -196,6 +230,29 @@ class MySQL(MariaDB):
             raise NotInstalled("MySQL is not installed: set ROWKEY_TEST_MYSQLD to its mysqld")
         self.settings = ("--mysqlx=OFF", "--performance-schema=OFF", *self.settings)
         self.call(self.daemon, *self._files(), "--initialize-insecure")
+
+
+@contextlib.contextmanager
+def galera():
+    """Two MariaDB nodes in one cluster."""
+    provider = Path("/usr/lib/galera/libgalera_smm.so")
+    if not provider.exists():
+        pytest.skip("Galera is not installed")
+
+    def node(number, port, peer):
+        return MariaDB(
+            "--wsrep-on", f"--wsrep-provider={provider}", "--binlog-format=ROW",
+            f"--server-id={number}", f"--wsrep-cluster-address=gcomm://{peer}",
+            f"--wsrep-node-address=127.0.0.1:{port}",
+            f"--wsrep-sst-receive-address=127.0.0.1:{free_port()}",
+            f"--wsrep-provider-options=gmcast.listen_addr=tcp://127.0.0.1:{port};"
+            f"ist.recv_addr=127.0.0.1:{free_port()};gcache.size=8M",
+        )  # fmt: skip
+
+    port = free_port()
+    with node(1, port, "") as first, node(2, free_port(), f"127.0.0.1:{port}") as second:
+        wait_until(lambda: second.sql("SHOW STATUS LIKE 'wsrep_ready'")[0][1] == "ON")
+        yield first, second
 
 
 @contextlib.contextmanager

@@ -1,11 +1,8 @@
 from rowkey.allocation cimport sequence as sequences
+from rowkey.runtime cimport native
 
 
-cdef class Allocator:
-    cdef readonly object store
+cdef class Allocator(native.Ordinary):
     cdef dict _by_name
-    cdef object _holdings
-    cdef bint _closed
-    cdef object __weakref__
 
-    cpdef sequences.Sequence named(self, object name)
+    cdef sequences.Sequence _find(self, object name)

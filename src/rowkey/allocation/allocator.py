@@ -10,13 +10,14 @@ from rowkey.allocation.counter import checked_name
 from rowkey.allocation.holdings import Holdings
 from rowkey.allocation.supply import Options
 from rowkey.errors import ClosedError, InvalidValueError
-from rowkey.runtime import checks
+from rowkey.runtime import checks, native
 from rowkey.runtime.fork import PerProcess
+from rowkey.runtime.reentry import Guard
 from rowkey.stores.location import Location, open_store
 from rowkey.stores.sql import TableOptions
 
 
-class Allocator:
+class Allocator(native.Ordinary):
     """Integer keys that never repeat among all the users of one store.
 
     `location` is the path of a SQLite file, a database URL or a `Store`. Nothing is opened before
@@ -26,15 +27,19 @@ class Allocator:
     def __init__(self, location: Location, **options: Unpack[TableOptions]) -> None:
         self.store = open_store(location, **options)
         self._by_name: dict[str, sequences.Sequence] = {}
-        self._holdings = PerProcess(partial(Holdings, self.store))
+        self.guard = Guard()
+        self._holdings = PerProcess(partial(Holdings, self.store, self.guard))
         self._closed = False
 
     def next(self, name: str) -> int:
         """The next key of that name's sequence."""
-        return self.named(name).draw()
+        return self._find(name)._draw()
 
     def named(self, name: str) -> sequences.Sequence:
         """That name's sequence, whatever its options are."""
+        return self._find(name)
+
+    def _find(self, name: str) -> sequences.Sequence:
         found = self._by_name.get(name) if isinstance(name, str) else None
         return self._register(name, Options()) if found is None else found
 
@@ -66,7 +71,8 @@ class Allocator:
             return self._by_name[name].reserve(count)
         count = checks.integer("the number of keys", count, 0, checks.INT64_MAX)
         counter = self.holdings().counter(name)
-        return counter.reserve(count, 0, checks.INT64_MAX, exactly=True) if count else range(0)
+        reserve = partial(counter.reserve, count, 0, checks.INT64_MAX, exactly=True)
+        return counter.turnstile.run(reserve) if count else range(0)
 
     def advance(self, name: str, past: int) -> None:
         """Make later blocks start above `past`, and drop the block that we hold.
@@ -76,20 +82,23 @@ class Allocator:
         name, past = checked_name(name), checks.integer("past", past, 0, checks.INT64_MAX)
         holdings = self.holdings()
         counter = holdings.counter(name)
-        with counter.turnstile.turn():
+
+        def advance() -> None:
             if name in holdings.supplies:
                 holdings.supplies[name].drop()
             counter.advance(past)
 
+        counter.turnstile.run(advance)
+
     def counters(self) -> dict[str, int]:
         """The highest key reserved so far, for each name in the store."""
         self.holdings()
-        return dict(sorted(self.store.counters().items()))
+        return dict(sorted(self.guard.run(self.store.counters).items()))
 
     def initialize(self) -> None:
         """Make the counter table now. First use does so too, where it may."""
         self.holdings()
-        self.store.initialize()
+        self.guard.run(self.store.initialize)
 
     def close(self) -> None:
         """Give unused keys back where nobody has reserved since, and refuse further calls."""

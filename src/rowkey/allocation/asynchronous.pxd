@@ -1,11 +1,11 @@
 from rowkey.allocation cimport allocator as allocators
 from rowkey.allocation cimport sequence as sequences
+from rowkey.runtime cimport native
 
 
-cdef class AsyncSequence:
-    cdef readonly sequences.Sequence sync
+cdef class AsyncSequence(native.Ordinary):
+    cdef sequences.Sequence _sequence
 
 
-cdef class AsyncAllocator:
-    cdef readonly allocators.Allocator sync
-    cdef object __weakref__
+cdef class AsyncAllocator(native.Ordinary):
+    cdef allocators.Allocator _allocator

@@ -1,3 +1,5 @@
+# Built-in methods would not show `inspect` and `mock` that they are coroutines.
+# cython: binding=True
 """The allocator for asyncio. It shares the block logic, and waits for the store in threads."""
 
 from __future__ import annotations
@@ -12,6 +14,7 @@ from weakref import WeakValueDictionary
 from rowkey.allocation import allocator as allocators
 from rowkey.allocation import sequence as sequences
 from rowkey.errors import ClosedError, StoreError
+from rowkey.runtime import checks, native
 from rowkey.stores.location import Location
 from rowkey.stores.sql import TableOptions
 
@@ -49,37 +52,38 @@ async def wait_for_key(sequence: sequences.Sequence) -> int:
         return key
 
 
-class AsyncSequence:
+class AsyncSequence(native.Ordinary):
     """Made by `AsyncAllocator.sequence`. `await anext(sequence)` is a key."""
 
     def __init__(self, sequence: sequences.Sequence) -> None:
-        self.sync = sequence
+        if not isinstance(sequence, sequences.Sequence):
+            raise checks.wrong_type("the sequence", "a Sequence", sequence)
+        self.sync = self._sequence = sequence
 
     def __aiter__(self) -> AsyncSequence:
         return self
 
     async def __anext__(self) -> int:
-        key = self.sync.poll()
-        return key if key >= 0 else await wait_for_key(self.sync)
+        key = self._sequence._in_hand()
+        return key if key >= 0 else await wait_for_key(self._sequence)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AsyncSequence, (self.sync,)
 
 
-class AsyncAllocator:
+class AsyncAllocator(native.Ordinary):
     """`Allocator`, with methods that never block the event loop. `sync` is the one beneath."""
 
     def __init__(
         self, location: Location | allocators.Allocator, **options: Unpack[TableOptions]
     ) -> None:
-        if isinstance(location, allocators.Allocator) and not options:
-            self.sync = location
-        else:
-            self.sync = allocators.Allocator(location, **options)  # type: ignore[arg-type]
+        if options or not isinstance(location, allocators.Allocator):
+            location = allocators.Allocator(location, **options)  # type: ignore[arg-type]
+        self.sync = self._allocator = location
 
     async def next(self, name: str) -> int:
-        key = self.sync.named(name).poll()
-        return key if key >= 0 else await wait_for_key(self.sync.named(name))
+        key = self._allocator._find(name)._in_hand()
+        return key if key >= 0 else await wait_for_key(self._allocator._find(name))
 
     def sequence(
         self, name: str, *, block_size: int | None = None, start: int = 1, bits: int = 64

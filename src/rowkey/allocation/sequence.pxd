@@ -1,17 +1,14 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from rowkey.runtime cimport block
+from rowkey.runtime cimport block, native, snapshots
 
 
-@cython.final
-cdef class Sequence:
-    cdef readonly object allocator, name, options
-    cdef block.Block block
-    cdef object __weakref__
+cdef class Sequence(native.Ordinary):
+    cdef block.Block _block
 
     @cython.locals(key=int64_t)
-    cdef int64_t draw(self) except -2
+    cdef int64_t _draw(self) except -2
 
     @cython.locals(key=int64_t, current=block.Block)
-    cpdef int64_t poll(self) except -2
+    cdef int64_t _in_hand(self) except -2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rowkey.allocation.supply import Options, Supply
-from rowkey.runtime import block, checks
+from rowkey.runtime import block, checks, native, snapshots
 
 if TYPE_CHECKING:
     from rowkey.allocation.allocator import Allocator
@@ -13,37 +13,40 @@ if TYPE_CHECKING:
 _SPENT = block.Block(0, 0, 0)
 
 
-class Sequence:
+class Sequence(native.Ordinary):
     """Made by `Allocator.sequence`. `next(sequence)` is a key, from any thread or process."""
 
     def __init__(self, allocator: Allocator, name: str, options: Options) -> None:
         self.allocator = allocator
         self.name = name
         self.options = options
-        self.block = _SPENT
+        self._block = _SPENT
 
     def __iter__(self) -> Sequence:
         return self
 
     def __next__(self) -> int:
-        return self.draw()
+        return self._draw()
 
-    def draw(self) -> int:
-        key = self.poll()
+    def _draw(self) -> int:
+        key = self._in_hand()
         while key < 0:
             self.supply().refill()
-            key = self.poll()
+            key = self._in_hand()
         return key
 
     def poll(self) -> int:
         """A key in hand, or -1 in place of waiting for the store."""
-        current = self.block
+        return self._in_hand()
+
+    def _in_hand(self) -> int:
+        current = self._block
         key = current.take()
-        while key < 0:
+        while key < 0 or current.era != snapshots.era():
             following = self.supply().block_after(current)
             if following is None:
                 return -1
-            self.block = current = following
+            self._block = current = following
             key = current.take()
         if key == current.label:
             self.supply().prefetch()
@@ -53,7 +56,7 @@ class Sequence:
         """`count` consecutive keys, in one round trip."""
         count = checks.integer("the number of keys", count, 0, checks.INT64_MAX)
         supply = self.supply()
-        return supply.reserve(count, exactly=True) if count else range(0)
+        return supply.reserve(count) if count else range(0)
 
     def supply(self) -> Supply:
         return self.allocator.holdings().supply(self.name, self.options)

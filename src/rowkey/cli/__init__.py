@@ -10,19 +10,28 @@ from typing import NoReturn
 import rowkey
 from rowkey.cli import advance, compare, counters, init, inspect, new, stamp, sync
 from rowkey.cli import next as next_
-from rowkey.stores.url import without_passwords
+from rowkey.runtime import passwords
 
 _COMMANDS = (new, next_, init, counters, advance, sync, inspect, stamp, compare)
-_INTERRUPTED = 130
+_MISUSED, _INTERRUPTED = 2, 130
+
+
+class _UsageError(Exception):
+    pass
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, _one_line(f"{message} (see {self.prog} --help)"))
+        raise _UsageError(f"{message} (see {self.prog} --help)")
 
 
-def _one_line(message: str) -> str:
-    return f"rowkey: {without_passwords(' '.join(message.split()))}\n"
+def _report(error: Exception, argv: Sequence[str]) -> None:
+    """One line. An argument that it quotes may be a URL that was put in the wrong place."""
+    message = str(error)
+    for value in [*argv, *(argument.partition("=")[2] for argument in argv)]:
+        if (masked := passwords.masked(value)) != value:
+            message = message.replace(value, masked).replace(repr(value), repr(masked))
+    print("rowkey:", passwords.without_passwords(" ".join(message.split())), file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -41,7 +50,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        arguments = _parser().parse_args(argv)
+    except _UsageError as error:
+        _report(error, argv)
+        return _MISUSED
     # So that scratch tables and partial files are removed, as after Ctrl-C.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -53,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more at exit, and would report it then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (rowkey.RowkeyError, OSError) as error:
-        sys.stderr.write(_one_line(str(error)))
+        _report(error, argv)
         return 1
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 
 from rowkey import Allocator, InvalidValueError, Snowflake
@@ -10,7 +11,7 @@ from rowkey.runtime import checks
 _MOST_KEYS = 10**12
 _TABLE_OPTIONS = {
     "table": "the counter table (default: rowkey_counters)",
-    "schema": "its schema",
+    "schema": "its schema (default: ROWKEY_SCHEMA, else the database's usual one)",
     "name_column": "its column of names (default: name)",
     "value_column": "its column of counters (default: next_max)",
 }
@@ -33,6 +34,12 @@ def allocator(arguments: Namespace) -> Allocator:
         from platformdirs import user_data_path
 
         location = user_data_path("rowkey", appauthor=False, ensure_exists=True) / "keys.db"
+        if not location.exists() and not getattr(arguments, "sql", False):
+            print(
+                f"rowkey: creating a new store at {location}, whose counters start at 1 "
+                "(--url or ROWKEY_URL names another)",
+                file=sys.stderr,
+            )
     given = {name: getattr(arguments, name) for name in _TABLE_OPTIONS}
     return Allocator(location, **{name: given[name] for name in given if given[name] is not None})
 

@@ -35,7 +35,7 @@ class Target(ABC):
         self.session = self.open()
 
     def open(self) -> Session:
-        session = Session(self._connect(**self.connect_options))
+        session = Session(self._connect(**self.connect_options), is_private=True)
         session.autocommit()
         return session
 

@@ -12,7 +12,7 @@ from django.db import models
 from django.db.models import lookups
 
 from rowkey import orm
-from rowkey.django import rest, saving
+from rowkey.django import mssql, rest, saving
 from rowkey.django.counters import dialect_of
 from rowkey.errors import InvalidValueError
 from rowkey.ids.kinds import KINDS, Kind, typeid_kind
@@ -112,6 +112,8 @@ class GeneratedField(KeyField):
     def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> Any:
         if hasattr(value, "as_sql"):
             return value
+        if connection.vendor == "microsoft":
+            mssql.keep_bytes_whole()
         return self._writers[self._as_bytes(connection)](value)
 
     def get_db_converters(self, connection: Any) -> list[Any]:

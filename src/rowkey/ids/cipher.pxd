@@ -1,5 +1,3 @@
-cimport cython
-
 from rowkey.codecs cimport speck
 from rowkey.codecs cimport text as formats
 from rowkey.ids cimport unified
@@ -9,8 +7,6 @@ cdef formats.TextFormat _FORMAT
 cdef object _LOWEST, _HIGHEST, _UnifiedId
 
 
-@cython.final
-cdef class KeyCipher:
-    cdef readonly object name
+cdef class KeyCipher(native.Ordinary):
     cdef readonly speck.Speck speck
     cdef bytes _secret

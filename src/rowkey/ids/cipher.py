@@ -6,6 +6,7 @@ id  = Speck64/128(key, the integer's 64 bits)
 
 from __future__ import annotations
 
+import hmac
 from typing import Any
 
 from rowkey.codecs import speck
@@ -21,15 +22,13 @@ _LOWEST, _HIGHEST = checks.INT64_MIN, checks.INT64_MAX
 _UnifiedId = unified.UnifiedId
 
 
-class KeyCipher:
+class KeyCipher(native.Ordinary):
     """Hides a table's integer keys. It does not authorize: every id decrypts to some integer.
 
     `name` keeps tables apart, so that one key looks different in each.
     """
 
     def __init__(self, secret: str | bytes, name: str) -> None:
-        import hmac
-
         if isinstance(secret, str):
             secret = checks.utf8("the secret", secret)
         if not isinstance(secret, bytes):

@@ -6,15 +6,14 @@ from rowkey.runtime cimport checks, clock, entropy, native
 cdef uint64_t _VERSION_BITS, _VERSION_4, _VARIANT
 
 
-@cython.final
-cdef class Comb:
-    cdef readonly int64_t block_size, block_count
-    cdef int prefix_bits
+cdef class Comb(native.Ordinary):
+    cdef int64_t _seconds
+    cdef int _prefix_bits
 
-    cpdef object new(self)
+    cdef int64_t _block_now(self) except? -1
 
     @cython.locals(high=uint64_t)
-    cdef object in_block(self, int64_t block)
+    cdef object _in_block(self, int64_t block)
 
     @cython.locals(block=int64_t, source=native.Memory, target=native.Memory, gil=native.Gil,
                    row=Py_ssize_t, high=uint64_t, low=uint64_t)

@@ -24,7 +24,7 @@ _VERSION_BITS, _VERSION_4 = 0xF000, 0x4000
 _VARIANT = 0x8000_0000_0000_0000
 
 
-class Comb:
+class Comb(native.Ordinary):
     """COMB UUIDs with blocks of `block_size` seconds, or of that many values of a counter."""
 
     def __init__(self, block_size: int = 60, block_count: int = 65_536) -> None:
@@ -32,37 +32,42 @@ class Comb:
         self.block_count = checks.integer("block_count", block_count, 1, 2**31 - 1)
         if block_count not in _PREFIX_BITS:
             raise InvalidValueError(f"block_count must be 256, 65536 or 2**24, not {block_count}")
-        self.prefix_bits = _PREFIX_BITS[block_count]
+        self._seconds, self._prefix_bits = self.block_size, _PREFIX_BITS[block_count]
 
     def new(self) -> UUID:
-        return self.in_block(clock.now_second() // self.block_size)
+        return self._in_block(self._block_now())
 
     def many(self, count: int) -> list[UUID]:
-        return [self.new() for _ in range(checks.list_length(count))]
+        return [self._in_block(self._block_now()) for _ in range(checks.list_length(count))]
 
     def at(self, when: datetime) -> UUID:
         """A new UUID in the block of that time."""
-        return self.in_block(times.to_ms(when) // 1000 // self.block_size)
+        return self._in_block(times.to_ms(when) // 1000 // self.block_size)
 
     def from_counter(self, counter: int) -> UUID:
         """What `uuid_sequence_nextval` gives when its sequence returns `counter`."""
         value = checks.integer("the counter", counter, checks.INT64_MIN + 1, checks.INT64_MAX) - 1
         block = abs(value) // self.block_size  # C rounds towards zero.
-        return self.in_block(-block if value < 0 else block)
+        return self._in_block(-block if value < 0 else block)
 
-    def in_block(self, block: int) -> UUID:
-        high = _high(block, self.prefix_bits, entropy.word())
+    def _block_now(self) -> int:
+        if not self._seconds:  # C would divide by it.
+            raise AttributeError("this Comb's __init__ has not run")
+        return clock.now_second() // self._seconds
+
+    def _in_block(self, block: int) -> UUID:
+        high = _high(block, self._prefix_bits, entropy.word())
         return native.new_uuid(high, entropy.word() >> 2 | _VARIANT)
 
     def batches(self, count: int) -> Iterator[batches.Batch]:
         return batches.of_random(count, self._fill)
 
     def _fill(self, count: int, out: Any) -> None:
-        block, random = clock.now_second() // self.block_size, entropy.fresh(16 * count)
+        block, random = self._block_now(), entropy.fresh(16 * count)
         source, target = native.memory(random), native.memory(out)
         gil = native.release_gil()
         for row in range(count):
-            high = _high(block, self.prefix_bits, native.load64(source, 16 * row))
+            high = _high(block, self._prefix_bits, native.load64(source, 16 * row))
             low = native.load64(source, 16 * row + 8) >> 2 | _VARIANT
             native.store64_big(target, 16 * row, high)
             native.store64_big(target, 16 * row + 8, low)
@@ -86,4 +91,4 @@ comb_batches = _default.batches
 
 def comb() -> UUID:
     """A UUID whose first 16 bits are the minute, wrapping every 45 days."""
-    return _default.new()
+    return _default._in_block(_default._block_now())

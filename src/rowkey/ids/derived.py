@@ -4,6 +4,7 @@
 |  48  |     4     |  12  |    2    |  62  |
 """
 
+from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
@@ -13,15 +14,10 @@ from rowkey.runtime import native
 _VERSION_BITS, _VERSION_8 = 0xF000, 0x8000
 _VARIANT_BITS, _VARIANT = 0xC000_0000_0000_0000, 0x8000_0000_0000_0000
 
-_sha256: Any = None
+_sha256 = sha256
 
 
 def words_of_framed(framed: Any) -> tuple[int, int]:
-    global _sha256
-    if _sha256 is None:
-        from hashlib import sha256  # It loads OpenSSL, which `import rowkey` should not wait for.
-
-        _sha256 = sha256
     digest = _sha256(framed).digest()
     memory = native.memory(digest)
     return (

@@ -1,10 +1,5 @@
-cimport cython
-
-from rowkey.runtime cimport ticker
+from rowkey.runtime cimport native, ticker
 
 
-@cython.final
-cdef class Snowflake:
-    cdef readonly object layout, keys, max_drift
-    cdef ticker.Ticker ticker
-    cdef object __weakref__
+cdef class Snowflake(native.Ordinary):
+    cdef ticker.Ticker _ticker

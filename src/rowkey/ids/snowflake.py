@@ -23,6 +23,7 @@ from rowkey.ids.layout import DEFAULT, SnowflakeLayout, SnowflakeParts
 from rowkey.ids.lease import Leases
 from rowkey.runtime import block, checks, clock, native, ticker, times
 from rowkey.runtime.fork import PerProcess
+from rowkey.stores.dialect import LEASES
 
 _MOST_WORKER_BITS = 16
 
@@ -52,7 +53,8 @@ class _LeasedWorker(_Stamper):
         self.new_leases = partial(
             Leases,
             keys.store,
-            f"rowkey/snowflake/{self.epoch_ms}/{widths}/",
+            keys.guard,
+            f"{LEASES}{self.epoch_ms}/{widths}/",
             1 << layout.worker_bits,
             max_drift // timedelta(milliseconds=1),
         )
@@ -99,7 +101,7 @@ class _FixedWorker(_Stamper):
 _fixed_workers: PerProcess[dict[tuple[SnowflakeLayout, int], _FixedWorker]] = PerProcess(dict)
 
 
-class Snowflake:
+class Snowflake(native.Ordinary):
     """Time-ordered integers that never repeat among the users of one store.
 
     Pass an allocator, whose store leases the worker numbers, or else a fixed `worker`.
@@ -119,12 +121,12 @@ class Snowflake:
         self.layout = layout = _checked_layout(epoch, time_bits, worker_bits, sequence_bits)
         self.keys = keys = keys.sync if isinstance(keys, AsyncAllocator) else keys
         self.max_drift = max_drift
-        self.ticker: ticker.Ticker
+        self._ticker: ticker.Ticker
         if (keys is None) == (worker is None):
             raise InvalidValueError("a Snowflake takes an Allocator or a fixed worker=, not both")
         if keys is None:
             number = checks.integer("worker", worker, 0, (1 << layout.worker_bits) - 1)
-            self.ticker = _fixed_workers.get().setdefault(
+            self._ticker = _fixed_workers.get().setdefault(
                 (layout, number), _FixedWorker(layout, number)
             )
         elif not isinstance(keys, Allocator):
@@ -132,24 +134,24 @@ class Snowflake:
         elif not isinstance(max_drift, timedelta):
             raise checks.wrong_type("max_drift", "a timedelta", max_drift)
         else:
-            self.ticker = _LeasedWorker(layout, keys, max_drift)
+            self._ticker = _LeasedWorker(layout, keys, max_drift)
 
     def new(self) -> int:
         """An id above every earlier one from this instance."""
-        return self.ticker.next(0)[1]
+        return self._ticker.next(0)[1]
 
     def poll(self) -> int:
         """An id, or -1 in place of waiting for the store or the clock."""
-        return self.ticker.poll()
+        return self._ticker.poll()
 
     def many(self, count: int) -> list[int]:
         made: list[int] = []
-        for _, ids in self.ticker.runs(checks.list_length(count)):
+        for _, ids in self._ticker.runs(checks.list_length(count)):
             made.extend(ids)
         return made
 
     def batches(self, count: int) -> Iterator[batches.Batch]:
-        for _, ids in self.ticker.runs(count):
+        for _, ids in self._ticker.runs(count):
             yield from batches.of_integers(ids)
 
     def decode(self, id: int) -> SnowflakeParts:

@@ -4,30 +4,21 @@ A thread that is at work during a fork leaves the child with locks that nobody w
 SQLite's, OpenSSL's, and after a fork from C the GIL itself. So a fork waits for our threads.
 """
 
-from __future__ import annotations
-
 import os
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from threading import Event, RLock, Thread, current_thread, get_ident, main_thread
+from threading import Event, Thread, current_thread, get_ident, main_thread
 from time import sleep
-from typing import TYPE_CHECKING, Any, TypeVar
 
-from rowkey.runtime import native
+from rowkey.runtime import native, signals
 from rowkey.runtime.fork import PerProcess
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-Result = TypeVar("Result")
 
 _POLL = 0.001
 _LONGEST_FORK_DELAY = 2.0
-_MOST_WORKERS = 16
 
-_at_work: set[int] = set()
+_at_work: set[object] = set()
+"""The threads that a fork waits for, and a token for each that is about to start."""
 
 
 def _new_process() -> Event:
@@ -47,7 +38,10 @@ def undisturbed() -> Iterator[None]:
         return
     try:
         _at_work.add(thread)
-        while forking.is_set():
+        # Not for ever: a signal handler that interrupted the fork may be waiting for us.
+        for _ in range(round(2 * _LONGEST_FORK_DELAY / _POLL)):
+            if not forking.is_set():
+                break
             _at_work.discard(thread)
             sleep(_POLL)
             _at_work.add(thread)
@@ -61,18 +55,25 @@ def start(job: Callable[[], object]) -> bool:
     uwsgi = sys.modules.get("uwsgi")
     if uwsgi is not None and uwsgi.worker_id() == 0:
         return False  # Its master forks from C, at any time.
-    counted = Event()
+    token, earlier = object(), sys.exception()
 
     def run() -> None:
-        with undisturbed():
-            counted.set()
+        try:
+            _at_work.add(get_ident())
+            _at_work.discard(token)
             job()
+        finally:
+            _at_work.discard(get_ident())
 
     try:
-        Thread(target=run, name="rowkey", daemon=True).start()
-    except RuntimeError:  # The interpreter is exiting, or the system is out of threads.
-        return False
-    counted.wait()
+        with undisturbed():
+            _at_work.add(token)
+            Thread(target=run, name="rowkey", daemon=True).start()
+    except BaseException as error:
+        _at_work.discard(token)
+        if type(error) is not RuntimeError or signals.interruption(error, earlier):
+            raise
+        return False  # The interpreter is exiting, or the system is out of threads.
     return True
 
 
@@ -135,38 +136,3 @@ def _before_bare_fork() -> None:
 native.before_bare_fork(_before_bare_fork, _at_work)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before_fork, after_in_parent=_after_fork)
-
-
-class Workers:
-    """A bounded pool whose threads, unlike an executor's, end when idle and never delay exit."""
-
-    def __init__(self) -> None:
-        self._lock = RLock()
-        self._jobs: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
-        self._running = 0
-
-    def submit(self, job: Callable[[], Result]) -> Future[Result]:
-        from concurrent.futures import Future
-
-        future: Future[Result] = Future()
-        future.set_running_or_notify_cancel()  # Several callers may wait: none can cancel it.
-        with self._lock:
-            self._jobs.append((job, future))
-            if self._running == _MOST_WORKERS:
-                return future
-            self._running += 1
-        if not start(self._work):
-            self._work()
-        return future
-
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._jobs:
-                    self._running -= 1
-                    return
-                job, future = self._jobs.popleft()
-            try:
-                future.set_result(job())
-            except BaseException as error:
-                future.set_exception(error)

@@ -6,12 +6,18 @@ from rowkey.runtime cimport native
 
 cdef class Block:
     cdef native.Cursor cursor
-    cdef uint64_t end
-    cdef uint64_t generation
+    cdef uint64_t end, full_end, generation, era
     cdef int64_t label
+    cdef dict rests, successors
 
     @cython.locals(number=uint64_t)
     cdef int64_t take(self) noexcept
 
-    @cython.locals(first=uint64_t, end=uint64_t)
+    @cython.locals(position=uint64_t)
+    cpdef object left(self)
+
     cpdef object close(self)
+    cdef bint hand_over(self, Block successor) except -1
+
+    @cython.locals(found=Block)
+    cdef Block latest(self)

@@ -6,20 +6,23 @@ from typing import Any
 from uuid import UUID
 
 from rowkey.errors import InvalidValueError, WrongTypeError
-from rowkey.runtime import native
+from rowkey.runtime import native, passwords
 
 INT64_MIN, INT64_MAX, UINT64_MAX = -(2**63), 2**63 - 1, 2**64 - 1
 LONGEST_LIST = 100_000_000
 _LONGEST_QUOTE = 100
+_LONGEST_URL = 4000
 
 
 def quote(value: object) -> str:
     """A value as an error shows it: on one line, and short."""
     if isinstance(value, int) and value.bit_length() > 4 * _LONGEST_QUOTE:
         return f"a number of {value.bit_length()} bits"
+    # It may be a URL that was passed in the wrong place.
+    text = passwords.masked((value if isinstance(value, str) else repr(value))[:_LONGEST_URL])
     if isinstance(value, str):
-        return repr(value[:_LONGEST_QUOTE]) + "..." * (len(value) > _LONGEST_QUOTE)
-    return repr(value)[:_LONGEST_QUOTE]
+        return repr(text[:_LONGEST_QUOTE]) + "..." * (len(text) > _LONGEST_QUOTE)
+    return text[:_LONGEST_QUOTE]
 
 
 def wrong_type(what: str, expected: str, value: object) -> WrongTypeError:

@@ -6,6 +6,7 @@ forked children share neither buffered bits nor the generator's state.
 
 import os
 from collections.abc import Callable
+from types import ModuleType
 
 from rowkey.runtime import block, native
 
@@ -16,6 +17,8 @@ _BYTES_BEFORE_OPENSSL = 256 * 1024
 _SEED_BYTES = 48
 
 _substitute: Callable[[int], bytes] | None = None
+_openssl: ModuleType | None = None
+_is_loading = False
 _bytes_drawn = 0
 _seeded = (0, 0)
 
@@ -34,17 +37,33 @@ def fresh(size: int) -> bytes:
     global _bytes_drawn, _seeded
     if _substitute is not None:
         return _substitute(size)
-    if _bytes_drawn + size < _BYTES_BEFORE_OPENSSL:
+    if _openssl is None:
         _bytes_drawn += size
-        return os.urandom(size)
-    import ssl
-
-    _bytes_drawn = _BYTES_BEFORE_OPENSSL
+        if _bytes_drawn < _BYTES_BEFORE_OPENSSL or not _load_openssl():
+            return os.urandom(size)
+    assert _openssl is not None
     now = (native.generation(), native.wall_second())
     if _seeded != now:
-        ssl.RAND_add(os.urandom(_SEED_BYTES), _SEED_BYTES)
+        _openssl.RAND_add(os.urandom(_SEED_BYTES), _SEED_BYTES)
         _seeded = now
-    return ssl.RAND_bytes(size)
+    return _openssl.RAND_bytes(size)  # type: ignore[no-any-return]
+
+
+def _load_openssl() -> bool:
+    """False if it cannot be had now, as when this call interrupted its import."""
+    global _is_loading, _openssl
+    if _is_loading:
+        return False
+    try:
+        _is_loading = True
+        import ssl
+    except ImportError:
+        return False
+    finally:
+        _is_loading = False
+    if hasattr(ssl, "RAND_add") and hasattr(ssl, "RAND_bytes"):
+        _openssl = ssl
+    return _openssl is not None
 
 
 def word() -> int:

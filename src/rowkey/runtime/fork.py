@@ -1,6 +1,10 @@
 """The fork guard: state belongs to one generation, and a child or a reset starts another."""
 
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from os import getpid
 from typing import Generic, TypeVar
 
@@ -32,6 +36,14 @@ class PerProcess(Generic[State]):
 def reset() -> None:
     """Drop all held randomness, blocks, leases and connections, as a forked child does.
 
-    Call it in a process cloned from a memory snapshot, and after a test database is emptied.
+    Call it in a snapshot platform's after-restore hook, and after a test database is emptied.
     """
     native.new_generation()
+
+
+if (
+    os.environ.get("AWS_LAMBDA_INITIALIZATION_TYPE") == "snap-start"
+    or "snapshot_restore_py" in sys.modules
+):
+    with suppress(ImportError):  # Lambda's runtime has it, but a container image may not.
+        import_module("snapshot_restore_py").register_after_restore(reset)

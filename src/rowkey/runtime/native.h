@@ -10,6 +10,7 @@
 
 #ifdef _WIN32
 #include <malloc.h>
+#include <windows.h>
 #define rk_scratch(size) ((uint8_t *)_alloca(size))
 #define rk_swap64 _byteswap_uint64
 #define rk_swap32 _byteswap_ulong
@@ -47,6 +48,16 @@ static inline int64_t rk_wall_ms(void) {
 }
 
 static inline int64_t rk_wall_second(void) { return (int64_t)time(NULL); }
+
+static inline int64_t rk_steady_ms(void) {
+#ifdef _WIN32
+    return (int64_t)GetTickCount64();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+#endif
+}
 
 static inline uint64_t rk_load64(const uint8_t *memory, Py_ssize_t at) {
     uint64_t word;

@@ -10,6 +10,7 @@ cdef extern from "native.h" nogil:
     const uint32_t MASK32 "UINT32_MAX"
     int64_t wall_ms "rk_wall_ms"()
     int64_t wall_second "rk_wall_second"()
+    int64_t steady_ms "rk_steady_ms"()
     Memory scratch "rk_scratch"(Py_ssize_t size)
     uint64_t load64 "rk_load64"(Memory memory, Py_ssize_t at)
     uint64_t load32 "rk_load32"(Memory memory, Py_ssize_t at)
@@ -34,6 +35,15 @@ cdef extern from "native.h":
     uint64_t low_word "PyLong_AsUnsignedLongLongMask"(object number) except? 0
 
 
+# In two steps, since Cython cannot add both to one class on the heap.
+cdef class _Referable:
+    cdef object __weakref__
+
+
+cdef class Ordinary(_Referable):
+    cdef dict __dict__
+
+
 @cython.final
 cdef class Cursor:
     cdef uint64_t value
@@ -42,6 +52,10 @@ cdef class Cursor:
 cdef inline uint64_t step(Cursor cursor) noexcept:
     cursor.value += 1
     return cursor.value - 1
+
+
+cdef inline uint64_t position(Cursor cursor) noexcept:
+    return cursor.value
 
 
 cpdef uint64_t generation() noexcept

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from os import getpid
 from struct import Struct
-from time import time_ns
+from time import monotonic_ns, time_ns
 from typing import Any, TypeAlias, TypeVar
 from uuid import UUID, SafeUUID
 
@@ -21,6 +21,10 @@ MASK64 = 2**64 - 1
 MASK32 = 2**32 - 1
 
 
+class Ordinary:
+    """The base of public classes. In C, it gives instances a `__dict__` and weak references."""
+
+
 def wall_ms() -> int:
     return time_ns() // 1_000_000
 
@@ -29,9 +33,18 @@ def wall_second() -> int:
     return time_ns() // 1_000_000_000
 
 
+def steady_ms() -> int:
+    return monotonic_ns() // 1_000_000
+
+
 # One step of a cursor is atomic, which is all the locking that the hot paths need.
 Cursor = itertools.count
 step = next
+
+
+def position(cursor: "itertools.count[int]") -> int:
+    return int(repr(cursor)[len("count(") : -1])  # It has no other way to tell without a step.
+
 
 _resets = 0
 
@@ -51,7 +64,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=new_generation)
 
 
-def before_bare_fork(callback: Callable[[], None], unless_empty: set[int]) -> None:
+def before_bare_fork(callback: Callable[[], None], unless_empty: set[object]) -> None:
     """Call back before a fork that runs no Python hooks. Only C can see one coming."""
 
 

@@ -17,6 +17,14 @@ cdef extern from "native.h":
 COMPILED = True
 
 
+cdef class _Referable:
+    pass
+
+
+cdef class Ordinary(_Referable):
+    pass
+
+
 cdef class Cursor:
     def __cinit__(self, uint64_t first):
         self.value = first

@@ -6,7 +6,6 @@ from rowkey.runtime cimport block, clock, entropy, native
 
 cdef class Ticker:
     cdef block.Block tick
-    cdef object locks
     cdef object __weakref__
 
     @cython.locals(tick=block.Block, counter=int64_t)

@@ -2,16 +2,17 @@
 
 The millisecond is the highest clock reading seen so far. When the clock stands still or steps
 back, the counter counts on. When it is spent, callers wait for the clock and never run ahead.
+
+There is no lock, so a signal handler or a finalizer is served at any moment. A caller closes the
+current tick and proposes the next. One proposal wins, and the other callers start again from it.
 """
 
 from collections.abc import Iterator
-from threading import RLock
 from time import monotonic, sleep
 from weakref import WeakSet
 
 from rowkey.errors import ClockError
 from rowkey.runtime import block, clock, entropy, native
-from rowkey.runtime.fork import PerProcess
 
 COUNTER_BITS = 26
 LONGEST_WAIT = 1.0
@@ -26,7 +27,6 @@ class Ticker:
 
     def __init__(self) -> None:
         self.tick = _no_tick()
-        self.locks = PerProcess(RLock)
         _tickers.add(self)
 
     def next(self, position: int) -> tuple[int, int]:
@@ -73,22 +73,24 @@ class Ticker:
 
     def try_take(self, count: int) -> tuple[int, range] | None:
         """As `take`, but `None` in place of waiting."""
-        with self.locks.get():
-            old = self.tick
+        while True:
+            old = self.tick.latest()
             now = clock.now_ms()
             inherited = old.generation != native.generation()
             if inherited and now == old.label:
                 sleep(0.001)  # A new counter could start below the ids of this millisecond.
                 now = clock.now_ms()
-            run = self.open(now) if inherited or now > old.label else (old.label, old.close())
+            rest = old.close()
+            run = self.open(now) if inherited or now > old.label else (old.label, rest)
             if run is None or not run[1]:
-                return None
+                if old.latest() is old:
+                    return None
+                continue
             ms, counters = run
             new = block.Block(counters.start + count, counters.stop, ms)
-            if self.tick is not old:  # A signal handler made ids meanwhile.
-                return None
-            self.tick = new
-            return ms, counters[:count]
+            if old.hand_over(new):
+                self.tick = new  # If this comes late, `new` is closed and leads to the latest.
+                return ms, counters[:count]
 
     def open(self, now: int) -> tuple[int, range] | None:
         """The counters of a new millisecond, or `None` if it takes `renew` first."""

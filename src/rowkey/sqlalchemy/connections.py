@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Engine, util
 
-from rowkey.errors import UnsafeStoreError
-from rowkey.runtime.background import Workers
+from rowkey.errors import RowkeyError, StoreError, UnsafeStoreError
 from rowkey.runtime.fork import PerProcess
-from rowkey.stores.dialect import REPLY_TIMEOUT
+from rowkey.runtime.workers import Workers
+from rowkey.stores.connector import REPLY_TIMEOUT
+from rowkey.stores.postgresql_client import listen
 
 _workers = PerProcess(Workers)
 _await = getattr(util, "await_", None) or util.await_only  # Renamed in SQLAlchemy 2.1.
@@ -51,30 +53,55 @@ class _AsyncDriver:
         except BaseException:
             self._loop.close()
             raise
-        if hasattr(driver, "add_log_listener"):  # asyncpg
-            driver.add_log_listener(lambda _, notice: self.notices.append(str(notice)))
-        elif hasattr(driver, "add_notice_handler"):  # psycopg
-            driver.add_notice_handler(lambda notice: self.notices.append(notice.message_primary))
-            driver.prepare_threshold = None
+        self._undo = ExitStack()
+        listen(driver, self.notices, self._undo.callback)
 
     def _run(self, job: Callable[[], Any]) -> Any:
         call = asyncio.wait_for(util.greenlet_spawn(job), REPLY_TIMEOUT)
-        return self._loop.run_until_complete(call)
+        try:
+            return self._loop.run_until_complete(call)
+        except RowkeyError:
+            raise
+        except Exception as error:  # Async drivers' errors follow no standard.
+            raise StoreError(str(error) or type(error).__name__) from error
 
+    @property
+    def autocommit(self) -> bool:
+        return bool(self._connection.autocommit)
+
+    @autocommit.setter
     def autocommit(self, on: bool) -> None:
         self._run(lambda: setattr(self._connection, "autocommit", on))
+
+    def commit(self) -> None:
+        self._run(self._connection.commit)
 
     def rollback(self) -> None:
         self._run(self._connection.rollback)
 
-    def cursor(self) -> "_AsyncDriver":
-        return self
+    def cursor(self) -> "_Cursor":
+        return _Cursor(self._connection, self._run)
+
+    def close(self) -> None:
+        try:
+            self._undo.close()
+            self._run(self._connection.close)
+        finally:
+            self._loop.close()
+
+
+class _Cursor:
+    """Reads a statement's whole result at once, in one run of the loop."""
+
+    def __init__(self, connection: Any, run: Callable[[Callable[[], None]], object]) -> None:
+        self._connection, self._run = connection, run
 
     def execute(self, statement: str) -> None:
         def execute() -> None:
             cursor = self._connection.cursor()
             cursor.execute(statement)
-            self._rows = cursor.fetchall() if cursor.description else []
+            self.description = cursor.description
+            self._rows = cursor.fetchall() if self.description else []
             self.rowcount = cursor.rowcount
             self.lastrowid = getattr(cursor, "lastrowid", None)
 
@@ -84,7 +111,4 @@ class _AsyncDriver:
         return self._rows
 
     def close(self) -> None:
-        try:
-            self._run(self._connection.close)
-        finally:
-            self._loop.close()
+        self._rows = []

@@ -4,11 +4,15 @@ Connecting makes a refill thirty times slower, but an idle connection takes a se
 blocks DROP DATABASE.
 """
 
+from collections.abc import Callable
 from threading import RLock
 from time import monotonic
+from typing import TypeVar
 
 from rowkey.runtime import background, native
 from rowkey.stores.session import Session
+
+Result = TypeVar("Result")
 
 _QUIET_AFTER = 0.5
 _CALLS_BEFORE_BUSY = 4
@@ -23,6 +27,18 @@ class IdleSessions:
         self._last_call = float("-inf")
         self._streak = 0
         self._watched = False
+        self._visits: set[object] = set()
+
+    def keep_during(self, job: Callable[[], Result]) -> Result:
+        """Keep the connections that `job` opens until it ends."""
+        visit = object()
+        try:
+            self._visits.add(visit)
+            return job()
+        finally:
+            self._visits.discard(visit)
+            if not (self._watched or self._visits):
+                self.close()
 
     def take(self) -> Session | None:
         with self._lock:
@@ -33,10 +49,10 @@ class IdleSessions:
             self._streak = 1 if self._is_quiet() else self._streak + 1
             self._last_call = monotonic()
             if self._streak >= _CALLS_BEFORE_BUSY and not self._watched:
+                self._watched = background.start(self._close_when_quiet)
+            if self._watched or self._visits:
                 # A child that finalized these would end its parent's sessions.
                 native.keep_forever(self._sessions)
-                self._watched = background.start(self._close_when_quiet)
-            if self._watched:
                 self._sessions.append(session)
                 return
         session.close()

@@ -7,21 +7,24 @@ from typing import TypeAlias, Unpack
 from rowkey.errors import InvalidValueError
 from rowkey.runtime import checks
 from rowkey.stores import sqlite, url
-from rowkey.stores.dialect import Connector
 from rowkey.stores.memory import MemoryStore
 from rowkey.stores.protocol import Store
 from rowkey.stores.sql import SqlStore, TableOptions, dialect_named
 
 Location: TypeAlias = str | os.PathLike[str] | Store
 
-_URL = r"([A-Za-z][A-Za-z0-9]*)(?:\+\w+)?://(.*)"
+_URL = r"(?:jdbc:)?([A-Za-z][A-Za-z0-9]*)(?:\+\w+)?://(.*)"
 # Taken for a path, a mistyped URL would start a new counter at 1.
 _NOT_A_PATH = r"(?i)^\s|^\w[\w+]+:|://|\b(host|server|dbname|password)=|:[^/\\]*@"
+# `Path` makes one slash of a URL's two, and a folder may have been put in front.
+_URL_AS_A_PATH = r"(?i)(^|[/\\])\w[\w+]+:[/\\]|\b(password|pwd)=|^[^/\\]*:[^/\\]*@"
 
 
 def open_store(location: Location, **options: Unpack[TableOptions]) -> Store:
     if isinstance(location, os.PathLike):
-        return _sqlite_store(os.fsdecode(location), options)
+        if re.search(_URL_AS_A_PATH, path := os.fsdecode(location)):
+            raise InvalidValueError("the location is a URL inside a Path: pass the URL as text")
+        return _sqlite_store(path, options)
     if not isinstance(location, str):
         if not isinstance(location, Store):
             raise checks.wrong_type("the location", "a path, a URL or a Store", location)
@@ -44,7 +47,9 @@ def open_store(location: Location, **options: Unpack[TableOptions]) -> Store:
                 "with no options"
             )
         return _sqlite_store(rest[1:] if rest else ":memory:", options)
-    server = url.parse(f"{scheme}://{rest}")
+    server = url.parse(rest)
+    if (schema := server.options.pop("schema", None)) is not None:
+        options.setdefault("schema", schema)
     return SqlStore(scheme, dialect.connector(server), label=repr(server), **options)
 
 
@@ -55,4 +60,4 @@ def _sqlite_store(path: str, options: TableOptions) -> Store:
         raise InvalidValueError("the location is empty or has a NUL: pass a path or a URL")
     # A counter that followed the working directory would start again at 1.
     path = os.path.realpath(os.path.expanduser(path))
-    return SqlStore("sqlite", Connector(sqlite.connect, path=path), label=path, **options)
+    return SqlStore("sqlite", sqlite.connector(path), label=path, **options)

@@ -1,12 +1,16 @@
 """Counters that last as long as the process."""
 
 import os
-from threading import RLock
-from typing import NoReturn
+from collections.abc import Callable
+from threading import Lock
+from typing import NoReturn, TypeVar
 
 from rowkey.errors import ExhaustedError, NotShareableError
 from rowkey.runtime import clock
 from rowkey.runtime.checks import INT64_MAX
+from rowkey.runtime.reentry import Guard
+
+Result = TypeVar("Result")
 
 
 class MemoryStore:
@@ -14,27 +18,31 @@ class MemoryStore:
 
     def __init__(self) -> None:
         self._counters: dict[str, int] = {}
-        self._lock = RLock()
+        self._lock = Lock()
+        self._guard = Guard()
         self._process = os.getpid()
 
     def reserve(self, name: str, count: int, floor: int) -> int:
-        with self._own_lock():
+        def reserve() -> int:
             top = max(self._counters.get(name, 0), floor) + count
             if top > INT64_MAX:
                 raise ExhaustedError(f"the counter {name!r} has no {count} 64-bit keys left")
             self._counters[name] = top
             return top
 
+        return self._alone(reserve)
+
     def give_back(self, name: str, expected: int, lowered: int) -> bool:
-        with self._own_lock():
+        def give_back() -> bool:
             if self._counters.get(name) != expected:
                 return False
             self._counters[name] = lowered
             return True
 
+        return self._alone(give_back)
+
     def counters(self) -> dict[str, int]:
-        with self._own_lock():
-            return dict(self._counters)
+        return self._alone(self._counters.copy)
 
     def initialize(self) -> None:
         pass
@@ -45,13 +53,18 @@ class MemoryStore:
     def close(self) -> None:
         pass
 
-    def _own_lock(self) -> RLock:
+    def _alone(self, job: Callable[[], Result]) -> Result:
         if os.getpid() != self._process:
             raise NotShareableError(
                 "an in-memory store cannot be used after a fork, since parent and child would "
                 "hand out the same keys: use a file or a server"
             )
-        return self._lock
+
+        def locked() -> Result:
+            with self._lock:
+                return job()
+
+        return self._guard.run(locked)
 
     def __reduce__(self) -> NoReturn:
         raise NotShareableError(

@@ -1,56 +1,60 @@
-"""Counters in MySQL and MariaDB."""
+"""Counters in MySQL and MariaDB, and in the servers that speak their protocol."""
 
-from collections.abc import Callable
-from typing import Any
+from contextlib import AbstractContextManager
+from functools import partial
 
-from rowkey.errors import StoreError, needs_extra
-from rowkey.stores.dialect import (
-    CONNECT_TIMEOUT,
-    LOCK_TIMEOUT,
-    REPLY_TIMEOUT,
-    Connector,
-    Dialect,
-    as_text,
-    keyword_options,
-)
+from rowkey.errors import StoreError
+from rowkey.stores import mysql_client
+from rowkey.stores.connector import LOCK_TIMEOUT
+from rowkey.stores.dialect import Move, Replicated, Survey, as_text
 from rowkey.stores.session import Session
-from rowkey.stores.url import ServerUrl
 
-TIMEOUTS = {
-    "connect_timeout": CONNECT_TIMEOUT,
-    "read_timeout": REPLY_TIMEOUT,
-    "write_timeout": REPLY_TIMEOUT,
+_SETTINGS = {
+    "autocommit": "1",
+    "innodb_lock_wait_timeout": str(LOCK_TIMEOUT),
+    "lock_wait_timeout": str(LOCK_TIMEOUT),
+    "sql_mode": "STRICT_ALL_TABLES",
+    "time_zone": "+00:00",  # A table's time of creation is shown in it.
+}
+# Each node of a cluster has an id and table files of its own, and all have the same commits.
+_CLUSTER_MARKS = {
+    "wsrep_on": "(SELECT variable_value FROM {}.global_status "
+    "WHERE variable_name = 'wsrep_cluster_state_uuid')",
+    "group_replication_group_name": "@@group_replication_group_name",
 }
 
 
-class MySQL(Dialect):
+class MySQL(Replicated):
     title = "MySQL"
     quotes = ("`", "`")
     overflow_signs = ("value is out of range",)
-    clock_query = "SELECT TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
-
-    @staticmethod
-    def connector(url: ServerUrl) -> Callable[[], Any]:
-        with needs_extra("mysql"):
-            import pymysql
-        arguments = {
-            "host": url.host,
-            "port": url.port,
-            "user": url.user,
-            "password": url.password and url.password.encode(),  # PyMySQL would use Latin-1.
-            "database": url.database,
-        }
-        return Connector(pymysql.connect, **arguments | TIMEOUTS | keyword_options(url))
+    lasting_signs = ("denied", "Unknown ", "SSL is required", "certificate", "the server warned")
+    clock = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
+    connector = staticmethod(mysql_client.connector)
 
     def text(self, value: str) -> str:
         return f"_utf8mb4 X'{value.encode().hex()}'"
 
     def prepare(self, session: Session) -> None:
-        session.run(
-            f"SET autocommit = 1, innodb_lock_wait_timeout = {LOCK_TIMEOUT}, "
-            f"lock_wait_timeout = {LOCK_TIMEOUT}, sql_mode = 'STRICT_ALL_TABLES'"
+        if not session.is_private:
+            [values] = session.rows("SELECT " + ", ".join(f"@@{name}" for name in _SETTINGS))
+            before = dict(zip(_SETTINGS, map(_plain, values), strict=True))
+            session.undo_with(partial(self._set, session, before))
+            session.run("COMMIT")  # A caller's own set-up may have begun a transaction.
+        self._set(session, _SETTINGS)
+
+    def _set(self, session: Session, settings: dict[str, str]) -> None:
+        assignments = (
+            f"{name} = {value if value.isdecimal() else self.text(value)}"
+            for name, value in settings.items()
         )
-        session.run("COMMIT")  # A caller's own set-up may have begun a transaction.
+        session.run(f"SET {', '.join(assignments)}")
+
+    @property
+    def _is_ours(self) -> str:
+        """Picks our table's rows in `information_schema`."""
+        schema = "DATABASE()" if self.raw_schema is None else self.text(self.raw_schema)
+        return f"table_schema = {schema} AND table_name = {self.text(self.raw_table)}"
 
     def create_statement(self) -> str:
         # A text column's default collation would merge "user", "User" and "usér".
@@ -60,8 +64,7 @@ class MySQL(Dialect):
         )
 
     def check_table(self, session: Session) -> bool:
-        schema = "DATABASE()" if self.raw_schema is None else self.text(self.raw_schema)
-        ours = f"table_schema = {schema} AND table_name = {self.text(self.raw_table)}"
+        ours = self._is_ours
         tables = session.rows(f"SELECT engine FROM information_schema.tables WHERE {ours}")
         if not tables:
             return False
@@ -95,22 +98,76 @@ class MySQL(Dialect):
         return True
 
     def durability_fault(self, session: Session) -> str | None:
-        [(flush, has_binlog, sync_binlog)] = session.rows(
-            "SELECT @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog"
+        [settings] = session.rows(
+            "SELECT version(), @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog"
         )
-        if flush not in (1, 3):  # MariaDB's 3 syncs more than 1 does.
+        version, flush, log_bin, sync_binlog = map(_plain, settings)
+        if "Vitess" in version or "PlanetScale" in version:
+            raise self.unsafe(
+                "Vitess does not reliably return LAST_INSERT_ID's value",
+                "Keep the counters in another database.",
+            )
+        if "TiDB" in version:  # It commits through Raft, and these settings do nothing there.
+            return None
+        if flush not in ("1", "3"):  # MariaDB's 3 syncs more than 1 does.
             return f"innodb_flush_log_at_trx_commit is {flush}; set it to 1"
-        if has_binlog and sync_binlog != 1:  # Recovery rolls back what the binary log lacks.
+        # Recovery rolls back what the binary log lacks.
+        if log_bin not in ("0", "OFF") and sync_binlog != "1":
             return f"sync_binlog is {sync_binlog}; set it to 1"
         return None
 
-    def reserve(self, session: Session, name: str, count: int, floor: int) -> int:
+    def marks(self, session: Session) -> dict[str, str]:
+        wanted = "', '".join(["version", "server_uuid", *_CLUSTER_MARKS])
+        rows = session.rows(f"SHOW VARIABLES WHERE variable_name IN ('{wanted}')")
+        variables = {_plain(name): _plain(value) for name, value in rows}
+        version = variables.get("version", "")
+        for variable, mark in _CLUSTER_MARKS.items():
+            if variables.get(variable, "OFF") not in ("OFF", "", "None"):
+                schema = "information_schema" if "MariaDB" in version else "performance_schema"
+                return {"server": mark.format(schema)}
+        # A restored dump is a new table.
+        created = "CAST(create_time AS CHAR)"
+        marks = {
+            "table": f"(SELECT {created} FROM information_schema.tables WHERE {self._is_ours})"
+        }
+        if "TiDB" in version:
+            return marks
+        server = "@@server_uuid" if "server_uuid" in variables else "CAST(@@server_id AS CHAR)"
+        return marks | {"server": server}
+
+    def transaction(self, session: Session) -> AbstractContextManager[None]:
+        return session.transaction("BEGIN")
+
+    def rows_to_settle(self, session: Session) -> dict[str, int]:
+        return self.rows(session, "FOR UPDATE")  # A plain read may show an earlier snapshot.
+
+    def move(self, session: Session, moves: list[Move]) -> None:
+        self._upsert(session, moves, "{}")
+
+    def move_and_survey(
+        self, session: Session, moves: list[Move], marks: dict[str, str], names: list[str]
+    ) -> tuple[int, Survey | None]:
+        # The marks stay out of the statement, which a replica may run again with its own.
+        return self._upsert(session, moves, "LAST_INSERT_ID({})"), self.survey(
+            session, marks, names
+        )
+
+    def _upsert(self, session: Session, moves: list[Move], last: str) -> int:
+        firsts = [f"{move.first:d} + {move.count:d}" for move in moves]
+        firsts[-1] = last.format(firsts[-1])
+        rows = ", ".join(
+            f"({self.text(move.name)}, {first})" for move, first in zip(moves, firsts, strict=True)
+        )
         cursor = session.run(
-            f"INSERT INTO {self.table} ({self.name}, {self.value}) "
-            f"VALUES ({self.text(name)}, LAST_INSERT_ID({floor:d} + {count:d})) "
+            f"INSERT INTO {self.table} ({self.name}, {self.value}) VALUES {rows} "
             f"ON DUPLICATE KEY UPDATE {self.value} = "
-            f"LAST_INSERT_ID(GREATEST({self.value}, {floor:d}) + {count:d})"
+            + self.moved_value(moves, self.name, self.value, last)
         )
         if getattr(cursor, "warning_count", 0):
             raise StoreError(f"the server warned: {session.rows('SHOW WARNINGS')}")
-        return int(cursor.lastrowid)
+        return int(cursor.lastrowid or 0)
+
+
+def _plain(value: object) -> str:
+    """A setting comes as a number, as text or as bytes, by the server and the driver."""
+    return as_text(bytes(value)) if isinstance(value, bytes | bytearray) else str(value)

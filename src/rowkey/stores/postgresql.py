@@ -1,72 +1,87 @@
-"""Counters in PostgreSQL. Nothing outlives a transaction, so PgBouncer may stand in between."""
+"""Counters in PostgreSQL. Nothing outlives a transaction, so PgBouncer may stand in between.
 
-from collections.abc import Callable, Generator
-from time import monotonic
+A reservation is one message. The server commits it without hearing from the client again, so a
+client that stalls holds no lock.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from rowkey.errors import StoreError, needs_extra
-from rowkey.stores.dialect import CONNECT_TIMEOUT, LOCK_TIMEOUT, REPLY_TIMEOUT, Connector, Dialect
-from rowkey.stores.session import Session
-from rowkey.stores.url import ServerUrl
+from rowkey.errors import StoreError
+from rowkey.stores import postgresql_client as client
+from rowkey.stores.connector import LOCK_TIMEOUT
+from rowkey.stores.dialect import Move, Replicated, Survey
+from rowkey.stores.session import Session, require_drivers_error
 
-_CREATE_LOCK = int.from_bytes(b"rowkey")
+_SETTINGS = (
+    f"SELECT set_config('lock_timeout', '{LOCK_TIMEOUT}s', true) AS lock_timeout, "
+    "set_config('client_min_messages', 'warning', true) AS messages, "
+    "CASE WHEN current_setting('synchronous_commit') = 'off' "
+    "THEN set_config('synchronous_commit', 'on', true) END AS durability"
+)
+# Under a stricter default level, racing reservations would fail. A statement's own settings come
+# too late for that, and for the lock on the whole table.
+_PRELUDE = (
+    f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_TIMEOUT}s'; "
+)
+# A hosted service may withhold any of these.
+_SERVER_MARKS = {
+    "system": "(SELECT system_identifier::text FROM pg_control_system())",
+    # Neon keeps one timeline, and names each branch or restore in a setting.
+    "timeline": "(SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8) "
+    "|| coalesce(current_setting('neon.timeline_id', true), ''))",
+}
 
 
-class PostgreSQL(Dialect):
+class PostgreSQL(Replicated):
     title = "PostgreSQL"
     default_schema = "public"  # Under a tenant's search_path, a bare name makes a second table.
     overflow_signs = ("bigint out of range",)
-    clock_query = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint"
-
-    @staticmethod
-    def connector(url: ServerUrl) -> Callable[[], Any]:
-        with needs_extra("postgresql"):
-            import psycopg  # noqa: F401
-        arguments = {
-            "host": url.host,
-            "port": url.port,
-            "user": url.user,
-            "password": url.password,
-            "dbname": url.database,
-            "connect_timeout": CONNECT_TIMEOUT,
-            "fallback_application_name": "rowkey",
-        }
-        return Connector(_connect, **arguments | url.options)
+    lasting_signs = (
+        "permission denied",
+        "authentication failed",
+        "password supplied",
+        "pg_hba.conf",
+        "does not exist",
+        "does not support SSL",
+        "certificate",
+    )
+    clock = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+    connector = staticmethod(client.connector)
 
     def text(self, value: str) -> str:
         return f"convert_from(decode('{value.encode().hex()}', 'hex'), 'UTF8')"
 
     def prepare(self, session: Session) -> None:
-        connection = session.connection
-        connection.rollback()  # A caller's own set-up may have begun a transaction.
-        session.autocommit()
-        if not hasattr(connection, "add_notice_handler"):
-            return
-        # The rest is for psycopg 3.
-        warnings, wait = session.warnings, connection.wait
-        connection.prepare_threshold = None
-        # libpq has no timeout for a server that is connected but silent.
-        connection.wait = lambda exchange, *args, **options: wait(
-            _with_deadline(exchange), *args, **options
-        )
-        connection.add_notice_handler(
-            lambda notice: warnings.append(
-                f"{notice.severity_nonlocalized}: {notice.message_primary}"
-            )
-        )
+        client.prepare(session)
 
     def create_statement(self) -> str:
-        return (
-            f"CREATE TABLE IF NOT EXISTS {self.table} "
-            f"({self.name} text PRIMARY KEY, {self.value} bigint NOT NULL)"
+        """Default privileges would let other roles, even anonymous ones, lower the counters."""
+        body = (
+            "DECLARE holder text; BEGIN "
+            f"IF to_regclass({self.text(self.table)}) IS NULL THEN "
+            f"CREATE TABLE {self.table} "
+            f"({self.name} text PRIMARY KEY, {self.value} bigint NOT NULL); "
+            "FOR holder IN SELECT DISTINCT "
+            "CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END "
+            f"FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass({self.text(self.table)}) "
+            "AND grantee <> relowner LOOP "
+            f"EXECUTE 'REVOKE ALL ON ' || {self.text(self.table)} || ' FROM ' || holder; "
+            "END LOOP; END IF; END"
         )
+        tag = "$rowkey$"
+        while tag[:-1] in body:
+            tag = f"{tag[:-1]}_$"
+        return f"DO {tag} {body} {tag}"
 
-    def create(self, session: Session) -> None:
-        self._begin(session)
-        # Without the lock, racing creations fail in spite of IF NOT EXISTS.
-        session.run(f"SELECT pg_advisory_xact_lock({_CREATE_LOCK})")
-        session.run(self.create_statement())
-        session.run("COMMIT")
+    def is_in_default_schema(self, session: Session) -> bool:
+        rows = session.rows(
+            "SELECT 1 AS found FROM pg_tables WHERE schemaname = 'public' "
+            f"AND tablename = {self.text(self.raw_table)}"
+        )
+        return bool(rows)
 
     def check_table(self, session: Session) -> bool:
         rows = session.rows(
@@ -87,60 +102,91 @@ class PostgreSQL(Dialect):
         return bool(rows)
 
     def durability_fault(self, session: Session) -> str | None:
-        [(fsync,)] = session.rows("SELECT current_setting('fsync')")
-        return "fsync is off; turn it on" if fsync == "off" else None
-
-    def reserve(self, session: Session, name: str, count: int, floor: int) -> int:
-        self._begin(session)
-        [(top,)] = session.rows(
-            f"INSERT INTO {self.table} AS t ({self.name}, {self.value}) "
-            f"VALUES ({self.text(name)}, {floor:d}::bigint + {count:d}) ON CONFLICT ({self.name}) "
-            f"DO UPDATE SET {self.value} = GREATEST(t.{self.value}, {floor:d}) + {count:d} "
-            f"RETURNING {self.value}"
+        [(fsync, safekeepers, is_standby)] = session.rows(
+            "SELECT current_setting('fsync') AS fsync, "
+            "current_setting('neon.safekeepers', true) AS safekeepers, pg_is_in_recovery()"
         )
-        self._commit(session)
-        return int(top)
+        if is_standby:  # It has no timeline to show, and might be promoted just after we asked.
+            raise StoreError("the server is a read-only standby")
+        # Neon commits to its safekeepers, and not to the local disk.
+        return "fsync is off; turn it on" if fsync == "off" and not safekeepers else None
+
+    def marks(self, session: Session) -> dict[str, str]:
+        # A restored dump is a new table. Unlike its file, its OID outlasts VACUUM FULL.
+        table = (
+            f"(SELECT oid::text || '/' || to_regclass({self.text(self.table)})::oid::text "
+            "FROM pg_database WHERE datname = current_database())"
+        )
+        marks = _SERVER_MARKS
+        if not _can_read(session, *marks.values()):
+            marks = {name: mark for name, mark in marks.items() if _can_read(session, mark)}
+        return marks | {"table": table}
+
+    @contextmanager
+    def transaction(self, session: Session) -> Iterator[None]:
+        with session.transaction("BEGIN ISOLATION LEVEL READ COMMITTED"):
+            session.run(
+                # A client that is paused here must not keep the rows locked.
+                f"{_SETTINGS}, set_config('idle_in_transaction_session_timeout', "
+                f"'{LOCK_TIMEOUT - 1}s', true) AS stall"
+            )
+            yield
+
+    def rows_to_settle(self, session: Session) -> dict[str, int]:
+        return self.rows(session)
+
+    def move(self, session: Session, moves: list[Move]) -> None:
+        session.run(self._upsert(moves, ""))
+
+    def move_and_survey(
+        self, session: Session, moves: list[Move], marks: dict[str, str], names: list[str]
+    ) -> tuple[int, Survey | None]:
+        notes = "".join(f" AND {self.name} <> {self.text(move.name)}" for move in moves[:-1])
+        top = f"(SELECT {self.value} FROM rowkey_moved WHERE true{notes})"
+        rows = self._commit(
+            session,
+            f"rowkey_moved AS ({self._upsert(moves, ', rowkey_settings')} "
+            f"RETURNING {self.name}, {self.value}) {self.survey_query(marks, names, top)}",
+        )
+        return (int(rows[0][-1]) if rows else 0), self.read_survey(rows, marks)
+
+    def _upsert(self, moves: list[Move], joined: str) -> str:
+        rows = ", ".join(
+            f"({self.text(move.name)}, {move.first:d}::bigint + {move.count:d})" for move in moves
+        )
+        moved = self.moved_value(moves, f"t.{self.name}", f"t.{self.value}")
+        return (
+            f"INSERT INTO {self.table} AS t ({self.name}, {self.value}) "
+            f"SELECT made.* FROM (VALUES {rows}) AS made{joined} "
+            f"ON CONFLICT ({self.name}) DO UPDATE SET {self.value} = {moved}"
+        )
 
     def give_back(self, session: Session, name: str, expected: int, lowered: int) -> bool:
-        self._begin(session)
-        given = super().give_back(session, name, expected, lowered)
-        session.run("COMMIT")
-        return given
-
-    def _begin(self, session: Session) -> None:
-        # Under a stricter default level, racing reservations would fail.
-        session.run("BEGIN ISOLATION LEVEL READ COMMITTED")
-        session.run(
-            f"SELECT set_config('lock_timeout', '{LOCK_TIMEOUT}s', true), "
-            # A client that is paused here must not keep the row locked.
-            f"set_config('idle_in_transaction_session_timeout', '{LOCK_TIMEOUT - 1}s', true), "
-            "set_config('client_min_messages', 'warning', true), "
-            "CASE WHEN current_setting('synchronous_commit') = 'off' "
-            "THEN set_config('synchronous_commit', 'on', true) END"
+        given = (
+            f"{self.give_back_statement(name, expected, lowered)} "
+            "AND EXISTS (SELECT FROM rowkey_settings) RETURNING 1 AS given"
         )
+        return bool(self._commit(session, f"rowkey_given AS ({given}) TABLE rowkey_given"))
 
-    def _commit(self, session: Session) -> None:
+    def _commit(self, session: Session, rest: str) -> list[Any]:
+        """Run one statement as a durable transaction. `rest` follows its first WITH query."""
+        prelude = _PRELUDE if client.takes_scripts(session.connection) else ""
+        notices = getattr(session.connection, "notices", session.notices)
+        notices.clear()
+        rows = session.rows(f"{prelude}WITH rowkey_settings AS ({_SETTINGS}), {rest}")
+        session.connection.commit()  # It sends nothing, unless a proxy kept autocommit off.
         # A cancelled wait for a synchronous standby reports success, with only a warning.
-        warnings = getattr(session.connection, "notices", session.warnings)
-        warnings.clear()
-        session.run("COMMIT")
-        if warnings:
-            raise StoreError(f"the commit may not be durable: {warnings[0]}")
+        if notices:
+            raise StoreError(f"the commit may not be durable: {notices[0]}")
+        return rows
 
 
-def _connect(**arguments: Any) -> Any:
-    import psycopg
-
-    return psycopg.connect(**arguments)
-
-
-def _with_deadline(exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-    """psycopg resumes an exchange ten times a second, whether or not the socket is ready."""
-    deadline = monotonic() + REPLY_TIMEOUT
+def _can_read(session: Session, *marks: str) -> bool:
+    earlier = sys.exception()
     try:
-        wanted = next(exchange)
-        while (ready := (yield wanted)) or monotonic() < deadline:
-            wanted = exchange.send(ready)
-    except StopIteration as finished:
-        return finished.value
-    raise TimeoutError(f"the server did not answer within {REPLY_TIMEOUT} seconds")
+        session.run("SELECT " + ", ".join(f"{mark} AS mark{at}" for at, mark in enumerate(marks)))
+    except Exception as error:
+        require_drivers_error(error, earlier)
+        session.connection.rollback()
+        return False
+    return True

@@ -1,29 +1,26 @@
 """A store on any SQL database: connecting, checking, retrying and reporting."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from time import monotonic, sleep
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from rowkey.errors import (
-    ExhaustedError,
-    InvalidValueError,
-    RowkeyError,
-    StoreError,
-    UnsafeStoreError,
-)
-from rowkey.runtime import background, checks
+from rowkey.errors import ExhaustedError, InvalidValueError, StoreError, UnsafeStoreError
+from rowkey.runtime import background, checks, log, passwords
 from rowkey.runtime.fork import PerProcess
-from rowkey.stores.dialect import DEFAULT_TABLE, LOCK_TIMEOUT, Dialect
+from rowkey.runtime.reentry import Guard
+from rowkey.stores.connector import LOCK_TIMEOUT, Connector
+from rowkey.stores.dialect import DEFAULT_TABLE, NOTES, Dialect, Plain, Replicated
 from rowkey.stores.idle import IdleSessions
+from rowkey.stores.lineage import Lineage
 from rowkey.stores.mssql import SQLServer
 from rowkey.stores.mysql import MySQL
 from rowkey.stores.postgresql import PostgreSQL
-from rowkey.stores.session import Session
+from rowkey.stores.session import Session, require_drivers_error
 from rowkey.stores.sqlite import SQLite
-from rowkey.stores.url import without_passwords
 
 Result = TypeVar("Result")
 
@@ -31,7 +28,9 @@ DIALECTS: dict[str, type[Dialect]] = {
     "sqlite": SQLite,
     "postgresql": PostgreSQL,
     "postgres": PostgreSQL,
+    "postgis": PostgreSQL,
     "mysql": MySQL,
+    "mysql2": MySQL,
     "mariadb": MySQL,
     "mssql": SQLServer,
 }
@@ -39,8 +38,12 @@ tables_in_use = {DEFAULT_TABLE}
 """So that migration tools can leave them alone."""
 
 _WAIVER = "ROWKEY_ALLOW_NON_DURABLE"
-_PAUSES_BEFORE_RETRIES = (0.0, 0.1, 0.3)
+_SCHEMA = "ROWKEY_SCHEMA"
 _NO_RETRY_AFTER = LOCK_TIMEOUT + 1
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+_MOST_TRIES = 100  # Libraries that freeze time freeze `monotonic` too.
+# Two stores may be one file, whose lock the interrupted call holds.
+_embedded_guard = Guard()
 
 
 class TableOptions(TypedDict, total=False):
@@ -62,7 +65,7 @@ def dialect_named(name: str) -> type[Dialect]:
 class SqlStore:
     """Counters in a table, reached through `connect`.
 
-    `connect` returns a new DB-API connection each time, never one from the application's pool.
+    `connect` returns a DB-API connection that nobody else uses until we close it.
     `label` says in errors where the database is.
     """
 
@@ -80,8 +83,12 @@ class SqlStore:
             raise InvalidValueError(
                 f"unknown option {min(unknown)!r}: use {', '.join(TableOptions.__annotations__)}"
             )
+        kind = dialect_named(dialect)
+        self._schema_is_set_outside = False
+        if kind.default_schema and options.get("schema") is None and os.environ.get(_SCHEMA):
+            options["schema"], self._schema_is_set_outside = os.environ[_SCHEMA], True
         self._rebuild = partial(SqlStore, dialect, connect, label=label, **options)
-        self.dialect = dialect_named(dialect)(
+        self.dialect = kind(
             options.get("table", DEFAULT_TABLE),
             options.get("schema"),
             options.get("name_column", "name"),
@@ -89,41 +96,67 @@ class SqlStore:
         )
         tables_in_use.add(self.dialect.raw_table)
         self.connect = connect
-        self.where = f"{self.dialect.title} at {label}" if label else self.dialect.title
+        self.where = f"{kind.title} at {passwords.masked(label)}" if label else kind.title
         self._allow_non_durable = options.get("allow_non_durable", False)
         self._idle = PerProcess(IdleSessions)
+        self._guard = _embedded_guard if kind.embedded else Guard()
+        self._lineage = (
+            Lineage(self.dialect, self.where) if isinstance(self.dialect, Replicated) else None
+        )
 
     def reserve(self, name: str, count: int, floor: int) -> int:
+        reserver = self._lineage or self.dialect
+        assert isinstance(reserver, Lineage | Plain)
         # A retry only leaves a gap, even if the first try did commit.
         return self._call(
-            f"reserve keys for {name!r}",
-            lambda session: self.dialect.reserve(self._checked(session), name, count, floor),
+            f"reserve keys for {checks.quote(name)}",
+            lambda session: reserver.reserve(self._checked(session), name, count, floor),
         )
 
     def give_back(self, name: str, expected: int, lowered: int) -> bool:
         return self._call(
             f"give back keys of {name!r}",
             lambda session: self.dialect.give_back(session, name, expected, lowered),
-            pauses=(),
+            tries=1,
         )
 
     def counters(self) -> dict[str, int]:
-        return self._call(
+        rows = self._call(
             "read the counters",
-            lambda session: (
-                self.dialect.counters(session) if self.dialect.check_table(session) else {}
-            ),
+            lambda session: self.dialect.rows(session) if self._has_table(session) else {},
         )
+        return {name: value for name, value in rows.items() if not name.startswith(NOTES)}
 
     def initialize(self) -> None:
+        def initialize(session: Session) -> None:
+            self._checked(session)
+            if self._lineage:
+                self._lineage.settle(session)
+
         self.close()  # A connection that was kept has been checked, and would not be again.
-        self._call("make the counter table", self._checked)
+        self._call("make the counter table", initialize)
 
     def now_ms(self) -> int:
         return self._call("read the clock", self.dialect.now_ms)
 
     def close(self) -> None:
         self._idle.get().close()
+
+    def declare_32_bits(self, name: str) -> None:
+        """Have later reservations record that this counter has little room to jump in."""
+        if self._lineage:
+            self._lineage.narrow.add(name)
+
+    def changed_at_ms(self) -> int:
+        """When the server's lineage last changed, as of our last reservation; else 0."""
+        return self._lineage.changed_at_ms if self._lineage else 0
+
+    def on_one_connection(self, job: Callable[[], Result]) -> Result:
+        """Let the calls that `job` makes share a connection."""
+        return self._idle.get().keep_during(job)
+
+    def _has_table(self, session: Session) -> bool:
+        return session.checked or self.dialect.check_table(session)
 
     def _checked(self, session: Session) -> Session:
         """Make sure, once for each connection, that the table is there and safe."""
@@ -138,45 +171,66 @@ class SqlStore:
             )
         # Creating comes second, so that a role without that right can work.
         if not self.dialect.check_table(session):
-            try:
-                self.dialect.create(session)
-            except Exception as error:
-                raise StoreError(
-                    f"the table {self.dialect.table} is missing, and could not be made (an owner "
-                    f"can run `rowkey init`): {error}"
-                ) from None
+            self._create(session)
             self.dialect.check_table(session)
         session.checked = True
         return session
 
+    def _create(self, session: Session) -> None:
+        dialect, earlier = self.dialect, sys.exception()
+        if self._schema_is_set_outside and dialect.is_in_default_schema(session):
+            raise dialect.unsafe(
+                f"{_SCHEMA} names its schema, but the counters are in {dialect.default_schema}",
+                "Stop the writers, and move that table to the new schema.",
+            )
+        try:
+            session.run(dialect.create_statement())
+        except Exception as error:  # If another process made it first, the next try finds it.
+            require_drivers_error(error, earlier)
+            elsewhere = f", or {_SCHEMA} can name another schema" if dialect.default_schema else ""
+            raise StoreError(
+                f"the table {dialect.table} is missing, and could not be made (an owner can run "
+                f"`rowkey init`{elsewhere}): {error}"
+            ) from None
+
     def _call(
-        self,
-        purpose: str,
-        work: Callable[[Session], Result],
-        pauses: tuple[float, ...] = _PAUSES_BEFORE_RETRIES,
+        self, purpose: str, work: Callable[[Session], Result], tries: int = _MOST_TRIES
     ) -> Result:
-        started = monotonic()
-        for pause in (*pauses, None):
+        return self._guard.run(partial(self._retry, purpose, work, tries))
+
+    def _retry(self, purpose: str, work: Callable[[Session], Result], tries: int) -> Result:
+        deadline, earlier, cause = monotonic() + _NO_RETRY_AFTER, sys.exception(), ""
+        for failures in range(tries):
             try:
                 with background.undisturbed() if self.dialect.embedded else nullcontext():
-                    return self._attempt(work)
+                    result = self._attempt(work)
             except Exception as error:
-                if isinstance(error, RowkeyError) and type(error) is not StoreError:
-                    raise
+                require_drivers_error(error, earlier)
                 # Only the text is kept: a driver's exception may hold the password.
-                cause = without_passwords(" ".join(str(error).split())) or type(error).__name__
+                cause = passwords.without_passwords(" ".join(str(error).split()))
+                cause = cause or type(error).__name__
+            else:
+                if failures:
+                    log.warning(
+                        "it took %d tries to %s in %s: %s", failures + 1, purpose, self.where, cause
+                    )
+                return result
             if any(sign in cause for sign in self.dialect.overflow_signs):
                 raise ExhaustedError(f"cannot {purpose}: its 64-bit counter is exhausted")
             self.close()  # What broke this connection has likely broken the idle ones.
-            if pause is None or monotonic() - started > _NO_RETRY_AFTER:
+            if self._lineage:
+                self._lineage.forget_marks()
+            is_lasting = failures and any(sign in cause for sign in self.dialect.lasting_signs)
+            if is_lasting or failures + 1 == tries or (left := deadline - monotonic()) <= 0:
                 break
-            sleep(pause)
+            log.info("trying again to %s in %s: %s", purpose, self.where, cause)
+            sleep(min(_pause(failures), left))
         raise StoreError(f"cannot {purpose} in {self.where}: {cause}")
 
     def _attempt(self, work: Callable[[Session], Result]) -> Result:
         idle = self._idle.get()
         kept = idle.take()
-        session = kept or Session(self.connect())
+        session = kept or Session(self.connect(), isinstance(self.connect, Connector))
         try:
             if kept is None:
                 self.dialect.prepare(session)
@@ -195,3 +249,9 @@ class SqlStore:
 
     def __repr__(self) -> str:
         return f"<SqlStore {self.dialect.table} in {self.where}>"
+
+
+def _pause(failures: int) -> float:
+    """Of a random length, so that processes that failed together do not try again together."""
+    longest = min(_SHORTEST_PAUSE * 2.0**failures, _LONGEST_PAUSE) if failures else 0
+    return longest * os.urandom(1)[0] / 255
