@@ -7,6 +7,22 @@ strict: true
 validation:
   omitted_files: warn
   anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            filters: ["!^_"]
+            heading_level: 3
+            inherited_members: true
+            members_order: source
+            merge_init_into_class: true
+            show_bases: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
 nav:
   - Start: index.md
   - Guide:

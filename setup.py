@@ -51,8 +51,8 @@ def extensions():
             Extension(
                 ".".join(types.with_suffix("").parts[1:]),
                 [(twin if twin.exists() else types.with_suffix(".py")).as_posix()],
-                include_dirs=["src/rowkey/runtime"],
-                depends=["src/rowkey/runtime/native.h"],
+                include_dirs=["src/rowkey/_runtime"],
+                depends=["src/rowkey/_runtime/native.h"],
                 # Classes on the heap, as Python's are, so that tests can patch them.
                 define_macros=[("CYTHON_USE_TYPE_SPECS", "1")],
                 extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0"],

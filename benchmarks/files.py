@@ -22,7 +22,7 @@ UNCHANGED = {
 }
 COPY_BATCHES = "for b in r: w.write(b)\nw.close()"
 PEAK_KILOBYTES = (
-    "import sys, rowkey.cli; assert not rowkey.cli.main(sys.argv[1:]); "
+    "import sys, rowkey._cli; assert not rowkey._cli.main(sys.argv[1:]); "
     "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 )
 

@@ -5,7 +5,7 @@ Usage: python -m benchmarks.index_cost [OPTION...], with the options of that com
 
 import sys
 
-from rowkey.cli import main
+from rowkey._cli import main
 from tests.support.servers import PostgreSQL
 
 with PostgreSQL("shared_buffers=32MB", "max_wal_size=64MB", "min_wal_size=32MB") as server:

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from rowkey.compare import keys
-from rowkey.ids.kinds import KINDS
+from rowkey._compare import keys
+from rowkey._keys.kinds import KINDS
 from tests.support.processes import failure, needs_fork, rowkey
 from tests.support.servers import free_port, wait_until
 

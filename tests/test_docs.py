@@ -1,6 +1,5 @@
-"""The manual's examples run, and its reference is complete."""
+"""The manual's examples run."""
 
-import importlib
 import os
 import re
 import subprocess
@@ -79,14 +78,3 @@ def test_commands_print_what_is_shown(page, tmp_path, monkeypatch):
     for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, _, shown = step.partition("\n")
         assert subprocess.check_output(command, shell=True, cwd=tmp_path, text=True) == shown
-
-
-@pytest.mark.parametrize(
-    "module", ["", ".columns", ".django", ".pydantic", ".sqlalchemy", ".testing"]
-)
-def test_the_reference_has_every_public_name(module):
-    reference = (ROOT / "docs/api.md").read_text("utf-8")
-    public = importlib.import_module(f"rowkey{module}")
-    for name in public.__all__:
-        assert re.search(rf"`{name}\b", reference), name
-        assert hasattr(public, name)

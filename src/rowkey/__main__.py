@@ -1,6 +1,6 @@
 import sys
 
-from rowkey.cli import main
+from rowkey._cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

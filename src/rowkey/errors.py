@@ -1,7 +1,19 @@
 """The exception tree."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+__all__ = [
+    "ClockError",
+    "ClosedError",
+    "CounterWentBackError",
+    "ExhaustedError",
+    "InvalidValueError",
+    "MissingExtraError",
+    "NotShareableError",
+    "ReentrantCallError",
+    "RowkeyError",
+    "StoreError",
+    "UnsafeStoreError",
+    "WrongTypeError",
+]
 
 
 class RowkeyError(Exception):
@@ -50,14 +62,3 @@ class NotShareableError(RowkeyError, TypeError):
 
 class MissingExtraError(RowkeyError, ImportError):
     """An optional dependency is not installed."""
-
-
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    """Turn a failed import into an error that says what to install."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise MissingExtraError(
-            f'{error.name} is not installed: run pip install "rowkey[{extra}]"', name=error.name
-        ) from None

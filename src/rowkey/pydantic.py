@@ -1,13 +1,14 @@
 """Annotations for integer keys. `UnifiedId`, `Ulid` and `TypeId` are Pydantic types as they are."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from rowkey.errors import WrongTypeError, needs_extra
-from rowkey.ids.cipher import KeyCipher
-from rowkey.ids.kinds import parse_integer
-from rowkey.ids.unified import UnifiedId
-from rowkey.runtime import checks
+from rowkey._ids.unified import UnifiedId
+from rowkey._keys.cipher import KeyCipher
+from rowkey._keys.types import parse_integer
+from rowkey._runtime import checks
+from rowkey._runtime.extras import needs_extra
+from rowkey.errors import WrongTypeError
 
 with needs_extra("pydantic"):
     from pydantic import BaseModel, ConfigDict, model_validator
@@ -17,7 +18,7 @@ __all__ = ["Encrypted", "FromRow", "IntText", "Trusted"]
 
 
 class _AsText:
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> CoreSchema:
+    def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
         return core_schema.json_or_python_schema(
             json_schema=core_schema.no_info_after_validator_function(
                 parse_integer, core_schema.str_schema()
@@ -26,7 +27,9 @@ class _AsText:
             serialization=core_schema.to_string_ser_schema(),
         )
 
-    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: object
+    ) -> dict[str, object]:
         return {"type": "string", "pattern": "^-?[0-9]{1,19}$", "examples": ["662025712435200001"]}
 
 
@@ -45,6 +48,12 @@ class Encrypted:
 
     FastAPI validates a request as Python values, so a bare `int` could be a client's, and is
     refused. Pass your own as `Trusted(key)`, or read them from objects with `FromRow`.
+
+    Examples:
+        >>> cipher = KeyCipher("correct horse battery staple", "orders")
+        >>> order_id = TypeAdapter(Annotated[int, Encrypted(cipher)])
+        >>> order_id.validate_python("8PRTRHBTEO11J")
+        41
     """
 
     def __init__(self, cipher: KeyCipher) -> None:
@@ -52,7 +61,7 @@ class Encrypted:
             raise checks.wrong_type("Encrypted's argument", "a KeyCipher", cipher)
         self._cipher = cipher
 
-    def _validate(self, value: Any) -> int:
+    def _validate(self, value: object) -> int:
         if isinstance(value, Trusted):
             return parse_integer(int(value))
         if not isinstance(value, str):
@@ -62,10 +71,10 @@ class Encrypted:
             )
         return self._cipher.decrypt(value)
 
-    def _serialize(self, key: int, info: core_schema.SerializationInfo) -> Any:
+    def _serialize(self, key: int, info: core_schema.SerializationInfo) -> str | int:
         return str(self._cipher.encrypt(key)) if info.mode_is_json() else Trusted(key)
 
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> CoreSchema:
+    def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
         return core_schema.no_info_plain_validator_function(
             self._validate,
             serialization=core_schema.plain_serializer_function_ser_schema(
@@ -73,7 +82,9 @@ class Encrypted:
             ),
         )
 
-    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: Any) -> dict[str, Any]:
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: object
+    ) -> dict[str, object]:
         return UnifiedId.__get_pydantic_json_schema__(schema, handler)
 
 
@@ -81,7 +92,7 @@ class _TrustedAttributes:
     def __init__(self, row: object) -> None:
         self.__row = row
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         value = getattr(self.__row, name)
         return Trusted(value) if type(value) is int else value
 
@@ -93,7 +104,7 @@ class FromRow(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _trust_attributes(cls, data: Any) -> Any:
+    def _trust_attributes(cls, data: object) -> object:
         # Whatever a client sends arrives as a mapping or another built-in type.
         if isinstance(data, Mapping) or type(data).__module__ == "builtins":
             return data

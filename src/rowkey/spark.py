@@ -1,18 +1,20 @@
 """Key columns for Spark DataFrames. rowkey and pyarrow must be installed on the executors."""
 
+from collections.abc import Callable
 from collections.abc import Sequence as Fields
 from itertools import accumulate
 from typing import Any
 
 from rowkey import columns
-from rowkey.allocation.sequence import Sequence
-from rowkey.columns import frames
-from rowkey.columns.hashing import derive_fields
-from rowkey.errors import InvalidValueError, needs_extra
-from rowkey.ids.kinds import KindLike, kind_of
-from rowkey.ids.snowflake import Snowflake
-from rowkey.runtime import checks
-from rowkey.stores.sql import SqlStore
+from rowkey._allocation.sequence import Sequence
+from rowkey._ids.snowflake.generator import Snowflake
+from rowkey._keys.kinds import KindLike, kind_of
+from rowkey._runtime import checks
+from rowkey._runtime.extras import needs_extra
+from rowkey._stores.sql import SqlStore
+from rowkey.columns import _frames as frames
+from rowkey.columns._hashing import derive_fields
+from rowkey.errors import InvalidValueError
 
 with needs_extra("spark"):
     import pyarrow as pa
@@ -37,7 +39,7 @@ def with_derived(
     _check_name(frame, name)
     fields = frames.checked_fields(fields, frame.columns)
 
-    def derive(*arrays: Any) -> Any:
+    def derive(*arrays: pa.Array) -> pa.Array:
         return _for_spark(derive_fields(fields, arrays, bits, text))
 
     # Fail here, rather than in a task, for a field of a type that cannot be hashed.
@@ -81,12 +83,12 @@ def with_keys(
         return _dense(pinned(sql.monotonically_increasing_id()), name, kind, text)
     if isinstance(kind, Snowflake):
         _check_shared(kind, frame)
-    chosen.batches(0)  # It raises for a kind that cannot generate.
+    chosen.source.batches(0)  # It raises for a kind that cannot generate.
 
-    def generate(rows: Any) -> Any:
+    def generate(rows: pa.Array) -> pa.Array:
         return _for_spark(columns.generate(kind, len(rows), text=text, prefix=prefix))
 
-    return pinned(_udf(generate, chosen.width, text).asNondeterministic()(sql.lit(True)))
+    return pinned(_udf(generate, chosen.type.width, text).asNondeterministic()(sql.lit(True)))
 
 
 def _dense(numbered: DataFrame, name: str, sequence: Sequence, text: bool) -> DataFrame:
@@ -111,9 +113,9 @@ def _check_name(frame: DataFrame, name: str) -> None:
 
 def _check_shared(flakes: Snowflake, frame: DataFrame) -> None:
     flakes.__reduce__()  # It raises for a fixed worker number.
-    store = flakes.keys and flakes.keys.store
+    store = flakes._keys and flakes._keys.store
     is_local = str(frame.sparkSession.conf.get("spark.master", "")).startswith("local")
-    if isinstance(store, SqlStore) and store.dialect.embedded and not is_local:
+    if isinstance(store, SqlStore) and store._database.embedded and not is_local:
         raise InvalidValueError(
             "each host would lease Snowflake worker numbers from a SQLite file of its own, and "
             "repeat the others' ids: use a database server"
@@ -124,13 +126,13 @@ def _column(name: str) -> Column:
     return sql.col("`" + name.replace("`", "``") + "`")
 
 
-def _udf(compute: Any, width: int, text: bool) -> Any:
+def _udf(compute: Callable[..., pa.Array], width: int, text: bool) -> Any:
     compute.__annotations__ = {}  # Spark would choose the kind of UDF by them.
     result = "string" if text else "bigint" if width == 8 else "binary"
     return sql.arrow_udf(compute, result)  # type: ignore[attr-defined]
 
 
-def _for_spark(keys: Any) -> Any:
+def _for_spark(keys: pa.Array) -> pa.Array:
     return keys.cast(
         {pa.large_string(): pa.string(), pa.binary(16): pa.binary()}.get(keys.type, keys.type)
     )

@@ -1,4 +1,4 @@
-"""A clock that tests set and step, and ids that are the same in every run."""
+"""A clock that tests set and step, ids that are the same in every run, and tests for a store."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,24 +6,27 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from rowkey.runtime import checks, clock, entropy, ticker, times
+from rowkey._runtime import checks, clock, entropy, ticker, times
+from rowkey._stores.contract import StoreContract
 
-__all__ = ["Clock", "frozen"]
+__all__ = ["Clock", "StoreContract", "frozen"]
 
 _DEFAULT_TIME = datetime(2025, 1, 1, tzinfo=UTC)
 
 
 class Clock:
-    """Stands still until it is set or stepped."""
+    """The clock that `frozen` gives. It stands still until it is set or stepped."""
 
     def __init__(self, when: datetime) -> None:
         self.set(when)
 
     @property
     def now(self) -> datetime:
+        """The time that it shows, in UTC."""
         return self._now
 
     def set(self, when: datetime) -> None:
+        """Move to that time."""
         self._ms = times.to_ms(when)
         self._now = when.astimezone(UTC)
 
@@ -39,6 +42,11 @@ def frozen(when: datetime = _DEFAULT_TIME, *, seed: int | None = None) -> Iterat
     """Give every generator in the process a `Clock`; with a seed, repeatable random bits too.
 
     Afterwards the generators go on from where they were.
+
+    Examples:
+        >>> with frozen():
+        ...     Ulid.new().time.year
+        2025
     """
     test_clock = Clock(when)
     with ExitStack() as undo:

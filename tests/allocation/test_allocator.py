@@ -7,7 +7,7 @@ import pytest
 
 import rowkey
 from rowkey import Allocator, CounterWentBackError, ExhaustedError, InvalidValueError, StoreError
-from rowkey.allocation import pace
+from rowkey._allocation import pace
 from tests.support.processes import both_forks, in_child, in_threads, needs_fork, script
 from tests.support.servers import wait_until
 from tests.support.stores import Watched, take
@@ -118,7 +118,7 @@ def test_a_clone_has_the_settings_and_not_the_block(keys, clone):
         take(orders, 2) + take(clone(orders), 3) + [clone(keys).next("orders")] + take(orders, 9)
     )
     assert len(set(drawn)) == len(drawn)
-    assert clone(orders).options == clone(keys).named("orders").options == orders.options
+    assert clone(orders)._options == clone(keys)._named("orders")._options == orders._options
 
 
 def test_reset_drops_the_block(keys):

@@ -1,5 +1,6 @@
 """One process of the campaign. Each key is in a mapped file before the next one is drawn."""
 
+import logging
 import mmap
 import os
 import random
@@ -11,13 +12,14 @@ import time
 from datetime import timedelta
 
 import rowkey
-from rowkey.runtime import clock
-from rowkey.stores import jumps
+from rowkey._runtime import clock
+from rowkey._stores import jumps
 
 url, mode, fault, seed, record = sys.argv[1:]
 chance = random.Random(seed)
 CAPACITY = 2_000_000
 planned_cuts = []
+logging.disable()
 
 
 class CuttableCursor(sqlite3.Cursor):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rowkey import COMPILED, __version__
-from rowkey.ids.kinds import KINDS, kind_of
+from rowkey._keys.kinds import KINDS, kind_of
 from tests.support.processes import failure, rowkey, run
 from tests.support.servers import free_port
 
@@ -31,7 +31,7 @@ def test_new_prints_distinct_ids_of_each_kind(name):
     options = ["--prefix", prefix] if prefix else []
     lines = rowkey("new", name, "-n", 40_000, "--url", "keys.db", *options).stdout.splitlines()
     assert len(set(lines)) == 40_000
-    assert all(str(kind_of(name, prefix).parse(line)) == line for line in lines[::100])
+    assert all(str(kind_of(name, prefix).type.parse(line)) == line for line in lines[::100])
 
 
 def test_new_defaults_to_one_unified_id():

@@ -1,6 +1,6 @@
 import struct
 
-from rowkey.codecs.speck import Speck
+from rowkey._codecs.speck import Speck
 
 
 def test_the_vector_of_the_paper():

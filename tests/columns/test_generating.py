@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 import pytest
 
 from rowkey import COMPILED, Comb, InvalidValueError, Snowflake, TypeId, columns
-from rowkey.ids.kinds import kind_of
+from rowkey._keys.kinds import kind_of
 from rowkey.testing import frozen
 
 
@@ -34,7 +34,7 @@ def kind(request, keys):
 
 
 def test_stored_keys_and_their_text_agree_with_the_scalar_types(kind):
-    stored, row = columns.generate(kind, 300), kind_of(kind)
+    stored, row = columns.generate(kind, 300), kind_of(kind).type
     assert stored.type == (pa.int64() if row.width == 8 else pa.binary(16))
     ids = [
         row.from_stored(value if row.width == 8 else uuid.UUID(bytes=value))

@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rowkey import UnifiedId, derive_uuid
-from rowkey.cli import main
-from rowkey.files import delimited
+from rowkey._cli import main
+from rowkey._files import delimited
 from tests.support.processes import rowkey
 
 COUNT = ["--sequence", "a", "--url", ":memory:"]

@@ -10,7 +10,7 @@ import pytest
 
 import rowkey
 from rowkey import Comb, Snowflake, TypeId, Ulid, UnifiedId
-from rowkey.ids.kinds import kind_of
+from rowkey._keys.kinds import kind_of
 from rowkey.testing import frozen
 from tests.support.processes import both_forks, in_child, in_threads
 from tests.support.vectors import at_ms, recorded
@@ -33,16 +33,16 @@ class Generator(NamedTuple):
 
     def packed(self, count):
         """Through the path that columns and the command line take."""
-        kind, ids = kind_of(self.kind), []
-        for rows, fill in kind.batches(count):
-            fill(out := bytearray(rows * kind.width))
-            if kind.width == 8:
+        source, ids = kind_of(self.kind).source, []
+        for rows, fill in source.batches(count):
+            fill(out := bytearray(rows * source.type.width))
+            if source.type.width == 8:
                 stored = memoryview(out).cast("q")
             else:
                 stored = [
                     uuid.UUID(bytes=bytes(out[at : at + 16])) for at in range(0, len(out), 16)
                 ]
-            ids += map(kind.from_stored, stored)
+            ids += map(source.type.from_stored, stored)
         return ids
 
     def mixed(self, rounds):
@@ -78,9 +78,9 @@ ordered = pytest.mark.parametrize("generator", ORDERED, indirect=True)
 
 @every
 def test_ids_have_exactly_the_kinds_type_and_survive_each_form(generator):
-    kind = kind_of(generator.kind)
+    kind = kind_of(generator.kind).type
     for id in generator.mixed(3):
-        assert type(id) is kind.type
+        assert type(id) is kind.cls
         assert kind.parse(str(id)) == kind.parse(kind.to_stored(id)) == id
         assert kind.from_stored(kind.to_stored(id)) == id
 
@@ -104,7 +104,7 @@ def test_forked_processes_never_share_an_id(generator, fork):
 @pytest.mark.parametrize("generator", ["comb", *ORDERED[:-1]], indirect=True)
 def test_each_128_bit_id_has_48_fresh_bits(generator):
     with frozen():
-        numbers = [kind_of(generator.kind).to_stored(id).int for id in generator.mixed(100)]
+        numbers = [kind_of(generator.kind).type.to_stored(id).int for id in generator.mixed(100)]
     flips = [sum((a ^ b) >> bit & 1 for a, b in pairwise(numbers)) for bit in range(128)]
     assert sum(0.4 < count / len(numbers) < 0.6 for count in flips) >= 48
 
@@ -144,7 +144,7 @@ def test_time_never_runs_ahead_of_the_clock(generator):
 def test_a_spent_counter_waits_a_second_at_most_then_raises(generator):
     with frozen() as clock:
         with pytest.raises(rowkey.ClockError, match="did not pass it within a second"):
-            for _ in kind_of(generator.kind).batches(2**26 + 1):
+            for _ in kind_of(generator.kind).source.batches(2**26 + 1):
                 pass
         clock.step(timedelta(milliseconds=1))
         assert generator.time(generator.new()) == clock.now

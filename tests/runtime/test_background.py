@@ -4,8 +4,8 @@ import time
 import pytest
 
 import rowkey
-from rowkey.runtime import background
-from rowkey.runtime.workers import Workers
+from rowkey._runtime import background
+from rowkey._runtime.workers import Workers
 from tests.support.processes import in_child, needs_fork
 from tests.support.servers import wait_until
 

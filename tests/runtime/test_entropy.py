@@ -1,6 +1,6 @@
 import time
 
-from rowkey.runtime import entropy
+from rowkey._runtime import entropy
 from tests.support.processes import both_forks, in_child, script
 
 

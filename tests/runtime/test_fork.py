@@ -1,7 +1,7 @@
 import weakref
 
 import rowkey
-from rowkey.runtime.fork import PerProcess
+from rowkey._runtime.fork import PerProcess
 from tests.support.processes import both_forks, in_child
 
 

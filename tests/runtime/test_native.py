@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rowkey import TypeId, UnifiedId, uuid7
-from rowkey.runtime import native
+from rowkey._runtime import native
 
 
 @given(st.integers(0, 2**128 - 1))

@@ -189,7 +189,7 @@ def test_one_snowflake_a_second_opens_under_one_connection_in_eight(database):
         flakes = Snowflake(Allocator(db.server.url(db.name, proxy.port) + "?sslmode=disable"))
         for _ in range(48):
             flakes.new()
-            flakes.keys.store.close()  # As happens by itself within the second.
+            flakes._keys.store.close()  # As happens by itself within the second.
             clock.step(timedelta(seconds=1))
     assert proxy.connections <= 48 / 8
 

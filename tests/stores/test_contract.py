@@ -1,15 +1,14 @@
 """The contract of every store."""
 
 import os
-import time
 import uuid
 from functools import partial
 
 import psycopg2
 import pytest
 
-from rowkey import Allocator, ExhaustedError, MemoryStore, SqlStore, Store
-from tests.support.processes import in_threads
+from rowkey import Allocator, MemoryStore, SqlStore
+from rowkey.testing import StoreContract
 
 NAMES = ["memory", "sqlite", "postgresql", "psycopg2", "pgbouncer", "mariadb", "mysql", "mssql"]
 
@@ -33,52 +32,32 @@ def store(request, database):
     store.close()
     if name == "mssql":
         with store.connect() as connection:
-            connection.cursor().execute(f"DROP TABLE IF EXISTS {store.dialect.table}")
+            connection.cursor().execute(f"DROP TABLE IF EXISTS {store._table.table}")
             connection.commit()
 
 
-def test_reserve_adds_to_the_greater_of_counter_and_floor(store):
-    assert isinstance(store, Store)
-    assert store.counters() == {}
-    calls = [(10, 0), (5, 0), (1, 100), (1, 50), (2**40, 0)]
-    assert [store.reserve("a", *call) for call in calls] == [10, 15, 101, 102, 102 + 2**40]
-    assert store.reserve("b", 3, 2**62) == 2**62 + 3
+class TestOurStores(StoreContract):
+    pass
 
 
-def test_names_are_exact_and_stay_text(store):
-    names = ["user", "User", "usér", "a'); DROP TABLE x; --", "%s ? :a $1 \\", "😀" * 63, "x" * 255]
-    for count, name in enumerate(names, 1):
-        store.reserve(name, count, 0)
-    assert store.counters() == {name: count for count, name in enumerate(names, 1)}
+class NeverSaysNo(MemoryStore):
+    def give_back(self, name, expected, lowered):
+        return super().give_back(name, self.counters().get(name), lowered)
 
 
-def test_racing_first_uses_get_disjoint_blocks(store):
-    tops = in_threads(lambda: [store.reserve("a", 3, 0) for _ in range(10)])
-    assert sorted(top for each in tops for top in each) == list(range(3, 241, 3))
+class IgnoresCase(MemoryStore):
+    def reserve(self, name, count, floor):
+        return super().reserve(name.lower(), count, floor)
 
 
-def test_give_back_works_only_if_nobody_has_reserved_since(store):
-    store.reserve("a", 20, 0)
-    assert store.give_back("a", 20, 5) is True
-    assert store.reserve("a", 20, 0) == 25
-    assert store.give_back("a", 20, 5) is store.give_back("missing", 20, 5) is False
-    assert store.counters() == {"a": 25}
+class IgnoresTheFloor(MemoryStore):
+    def reserve(self, name, count, floor):
+        return super().reserve(name, count, 0)
 
 
-def test_the_end_of_64_bits_is_an_error_and_changes_nothing(store):
-    assert store.reserve("a", 1, 2**63 - 2) == 2**63 - 1
-    with pytest.raises(ExhaustedError):
-        store.reserve("a", 1, 0)
-    assert store.counters() == {"a": 2**63 - 1}
-
-
-def test_initialize_repeats_safely_and_close_is_not_final(store):
-    store.initialize()
-    store.reserve("a", 1, 0)
-    store.initialize()
-    store.close()
-    assert store.reserve("a", 1, 0) == 2
-
-
-def test_it_tells_the_time(store):
-    assert abs(store.now_ms() - 1000 * time.time()) < 30_000
+@pytest.mark.parametrize("broken", [NeverSaysNo, IgnoresCase, IgnoresTheFloor])
+def test_the_contract_catches_a_broken_store(broken):
+    with pytest.raises(AssertionError, match="expected"):
+        for name, test in vars(StoreContract).items():
+            if name.startswith("test"):
+                test(StoreContract(), broken())

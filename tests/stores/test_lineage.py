@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from rowkey import Allocator, Snowflake, StoreError
-from rowkey.stores import jumps
+from rowkey._stores import jumps
 from tests.support import servers
 from tests.support.databases import Database
 from tests.support.failovers import pair_of
@@ -80,14 +80,14 @@ def test_a_reservation_that_meets_a_restore_is_not_used(database, name):
     dump = db.server.dump(db.name)
     lost = Allocator(db.url).reserve("a", 500)
     late = Allocator(db.url)
-    dialect, move = late.store.dialect, late.store.dialect.move_and_survey
+    table, move = late.store._table, late.store._table.move_and_survey
 
     def restore_first(*arguments):
-        del dialect.move_and_survey
+        del table.move_and_survey
         db.server.restore(db.name, dump)
         return move(*arguments)
 
-    dialect.move_and_survey = restore_first
+    table.move_and_survey = restore_first
     assert late.reserve("a", 5).start > lost.stop + MILLION // 2
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rowkey import Allocator, InvalidValueError, MemoryStore, NotShareableError, RowkeyError
-from rowkey.stores import sql
+from rowkey._stores import sql
 from tests.support.processes import both_forks, in_child, script
 from tests.support.servers import free_port
 

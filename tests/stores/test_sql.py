@@ -9,7 +9,7 @@ import pytest
 
 import rowkey
 from rowkey import Allocator, SqlStore, StoreError, UnsafeStoreError
-from rowkey.stores import sql
+from rowkey._stores import sql
 from tests.support import servers
 from tests.support.processes import both_forks, in_child, in_threads, needs_fork, script
 from tests.support.proxy import Proxy
@@ -288,7 +288,7 @@ def test_a_child_that_exits_does_not_end_its_parents_session(database):
     db = database("mariadb")
     code = f"""
         import os, sys, time, MySQLdb, rowkey
-        from rowkey.runtime import background
+        from rowkey._runtime import background
         # As after a fork from C, which does not wait for the idle connection to be closed.
         background.nap, background._LONGEST_FORK_DELAY = lambda _: time.sleep(60), 0
         opened = []

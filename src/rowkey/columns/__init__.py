@@ -1,9 +1,9 @@
 """Keys for whole columns, with the same values as the scalar calls. Arrow in, pyarrow out."""
 
-from rowkey.errors import needs_extra
+from rowkey._runtime.extras import needs_extra
 
 with needs_extra("columns"):
-    from rowkey.columns.convert import (
+    from rowkey.columns._convert import (
         decrypt,
         encrypt,
         from_text,
@@ -12,10 +12,10 @@ with needs_extra("columns"):
         time,
         to_text,
     )
-    from rowkey.columns.duckdb import register
-    from rowkey.columns.frames import with_derived, with_keys
-    from rowkey.columns.generating import generate
-    from rowkey.columns.hashing import derive, fnv1a
+    from rowkey.columns._duckdb import register
+    from rowkey.columns._frames import with_derived, with_keys
+    from rowkey.columns._generating import generate
+    from rowkey.columns._hashing import derive, fnv1a
 
 __all__ = [
     "decrypt",

@@ -1,11 +1,11 @@
 """Key fields and URL converters for Django. It needs no entry in INSTALLED_APPS."""
 
-from rowkey.errors import needs_extra
+from rowkey._runtime.extras import needs_extra
 
 with needs_extra("django"):
-    from rowkey.django.converters import typeid_converter
-    from rowkey.django.counters import advance_counters
-    from rowkey.django.fields import (
+    from rowkey.django._converters import typeid_converter
+    from rowkey.django._counters import advance_counters
+    from rowkey.django._fields import (
         AllocatedField,
         CombField,
         SnowflakeField,

@@ -2,11 +2,11 @@
 
 from importlib.util import find_spec
 
-from rowkey.errors import needs_extra
+from rowkey._runtime.extras import needs_extra
 
 with needs_extra("sqlalchemy"):
-    from rowkey.sqlalchemy.counters import advance_counters
-    from rowkey.sqlalchemy.keys import (
+    from rowkey.sqlalchemy._counters import advance_counters
+    from rowkey.sqlalchemy._keys import (
         allocated_key,
         comb_key,
         snowflake_key,
@@ -16,7 +16,7 @@ with needs_extra("sqlalchemy"):
         unified_key,
         uuid7_key,
     )
-    from rowkey.sqlalchemy.types import (
+    from rowkey.sqlalchemy._types import (
         IntegerKeyType,
         SqlServerCombType,
         TypeIdType,
@@ -26,7 +26,7 @@ with needs_extra("sqlalchemy"):
     )
 
 if find_spec("alembic"):
-    from rowkey.sqlalchemy import migrations  # noqa: F401
+    from rowkey.sqlalchemy import _migrations  # noqa: F401
 
 __all__ = [
     "IntegerKeyType",

@@ -1,0 +1,74 @@
+"""The command line. Each command is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import rowkey
+from rowkey._cli import advance, compare, counters, init, inspect, new, stamp, sync
+from rowkey._cli import next as next_
+from rowkey._runtime import passwords
+
+_COMMANDS = (new, next_, init, counters, advance, sync, inspect, stamp, compare)
+_MISUSED, _INTERRUPTED = 2, 130
+
+
+class _UsageError(Exception):
+    pass
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise _UsageError(f"{message} (see {self.prog} --help)")
+
+
+def _report(error: Exception, argv: Sequence[str]) -> None:
+    """One line. An argument that it quotes may be a URL that was put in the wrong place."""
+    message = str(error)
+    for value in [*argv, *(argument.partition("=")[2] for argument in argv)]:
+        if (masked := passwords.masked(value)) != value:
+            message = message.replace(value, masked).replace(repr(value), repr(masked))
+    print("rowkey:", passwords.without_passwords(" ".join(message.split())), file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="rowkey", description="Make, reserve and inspect primary keys.")
+    build = "compiled" if rowkey.COMPILED else "pure Python"
+    parser.add_argument(
+        "--version", action="version", version=f"rowkey {rowkey.__version__} ({build})"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        arguments = _parser().parse_args(argv)
+    except _UsageError as error:
+        _report(error, argv)
+        return _MISUSED
+    # So that scratch tables and partial files are removed, as after Ctrl-C.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would report it then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (rowkey.RowkeyError, OSError) as error:
+        _report(error, argv)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    return 0

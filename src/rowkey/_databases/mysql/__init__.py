@@ -1,0 +1,50 @@
+"""MySQL, MariaDB, and the servers that speak their protocol.
+
+MariaDB's UUID type is not used: it reorders the bytes by the UUID's version, and by the server's.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rowkey._databases.database import Database
+
+if TYPE_CHECKING:
+    from rowkey._databases.connector import Connector
+    from rowkey._databases.counters import CounterTable
+    from rowkey._databases.measuring import Target
+    from rowkey._databases.session import Session
+    from rowkey._databases.url import ServerUrl
+
+
+class MySQL(Database):
+    title = "MySQL"
+    names = ("mysql", "mariadb", "mysql2")
+    holds_counters = True
+    quotes = ("`", "`")
+
+    def text(self, value: str) -> str:
+        return f"_utf8mb4 X'{value.encode().hex()}'"
+
+    def connector(self, url: ServerUrl) -> Connector:
+        from rowkey._databases.mysql import client
+
+        return client.connector(url)
+
+    def prepare(self, session: Session) -> None:
+        from rowkey._databases.mysql import client
+
+        client.prepare(session, self.text)
+
+    def counter_table(self) -> type[CounterTable]:
+        from rowkey._databases.mysql.counters import MySQLCounters
+
+        return MySQLCounters
+
+    def measurer(self) -> type[Target]:
+        from rowkey._databases.mysql.measuring import MySQLTarget
+
+        return MySQLTarget
+
+
+DATABASE = MySQL()

@@ -1,0 +1,1 @@
+"""Snowflakes: their layouts, the generator, and the leases of its worker numbers."""

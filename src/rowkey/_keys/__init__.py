@@ -1,0 +1,1 @@
+"""What a key is (`KeyType`), where new ones come from (`KeySource`), and the table of kinds."""

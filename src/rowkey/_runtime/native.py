@@ -1,0 +1,153 @@
+"""The primitives that exist twice: here, and in C (native.pxd, .pyx and .h). They hold no logic.
+
+`Memory` is a byte pointer in C and an indexable buffer here. C checks no bounds and keeps no
+reference, so a caller sizes the buffer and keeps its owner alive.
+"""
+
+import itertools
+import os
+from collections.abc import Callable
+from os import getpid
+from struct import Struct
+from time import monotonic_ns, time_ns
+from typing import Any, TypeAlias, TypeVar
+from uuid import UUID, SafeUUID
+
+Memory: TypeAlias = Any
+Text = TypeVar("Text", bound=str)
+
+COMPILED = False
+"""Whether this is the compiled build."""
+MASK64 = 2**64 - 1
+MASK32 = 2**32 - 1
+
+
+class Ordinary:
+    """The base of public classes. In C, it gives instances a `__dict__` and weak references."""
+
+
+def wall_ms() -> int:
+    return time_ns() // 1_000_000
+
+
+def wall_second() -> int:
+    return time_ns() // 1_000_000_000
+
+
+def steady_ms() -> int:
+    return monotonic_ns() // 1_000_000
+
+
+# One step of a cursor is atomic, which is all the locking that the hot paths need.
+Cursor = itertools.count
+step = next
+
+
+def position(cursor: "itertools.count[int]") -> int:
+    return int(repr(cursor)[len("count(") : -1])  # It has no other way to tell without a step.
+
+
+_resets = 0
+
+
+def generation() -> int:
+    """A number that changes in a forked child, whoever made the fork, and at a reset."""
+    return getpid() + _resets
+
+
+def new_generation() -> None:
+    global _resets
+    _resets += 1 << 32
+
+
+if hasattr(os, "register_at_fork"):
+    # Process numbers are reused, so a descendant may come to have ours.
+    os.register_at_fork(after_in_child=new_generation)
+
+
+def before_bare_fork(callback: Callable[[], None], unless_empty: set[object]) -> None:
+    """Call back before a fork that runs no Python hooks. Only C can see one coming."""
+
+
+def keep_forever(item: object) -> None:
+    """Never finalize `item`, not even when the interpreter exits."""
+    import ctypes
+
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(item))
+
+
+def release_gil() -> Any:
+    """Let other threads run until `regain_gil`. Code in between may touch no object."""
+
+
+def regain_gil(gil: Any) -> None:
+    pass
+
+
+def memory(owner: Any) -> Memory:
+    return owner if type(owner) in (bytes, bytearray, list) else memoryview(owner).cast("B")
+
+
+def memory_table(owners: list[Any]) -> Any:
+    """An owner whose memory `table_entry` can index."""
+    return [memory(owner) for owner in owners]
+
+
+table_entry = list.__getitem__
+
+
+scratch: Callable[[int], Memory] = bytearray
+"""A little memory that lasts until the calling function returns."""
+
+_LITTLE64, _LITTLE32, _BIG64 = Struct("<Q"), Struct("<I"), Struct(">Q")
+store64, store32, store64_big = _LITTLE64.pack_into, _LITTLE32.pack_into, _BIG64.pack_into
+
+
+def load64(memory: Memory, at: int) -> int:
+    word: int = _LITTLE64.unpack_from(memory, at)[0]
+    return word
+
+
+def load32(memory: Memory, at: int) -> int:
+    word: int = _LITTLE32.unpack_from(memory, at)[0]
+    return word
+
+
+def load64_big(memory: Memory, at: int) -> int:
+    word: int = _BIG64.unpack_from(memory, at)[0]
+    return word
+
+
+def copy(to: Memory, at: int, source: Memory, start: int, size: int) -> None:
+    to[at : at + size] = source[start : start + size]
+
+
+def to_signed(word: int) -> int:
+    return word - (word >> 63 << 64)
+
+
+def to_unsigned(number: int) -> int:
+    return number & MASK64
+
+
+low_word = to_unsigned
+"""The low 64 bits of an `int` object of any size."""
+
+is_ascii = str.isascii
+ascii_memory: Callable[[str], Memory] = str.encode
+text_length = str.__len__
+utf8: Callable[[str], bytes] = str.encode
+
+
+def new_text(cls: type[Text], ascii: Memory, size: int) -> Text:
+    return str.__new__(cls, ascii[:size], "ascii")
+
+
+_allocate, _assign, _UNKNOWN_SAFETY = object.__new__, object.__setattr__, SafeUUID.unknown
+
+
+def new_uuid(high: int, low: int) -> UUID:
+    made = _allocate(UUID)
+    _assign(made, "int", high << 64 | low)
+    _assign(made, "is_safe", _UNKNOWN_SAFETY)
+    return made

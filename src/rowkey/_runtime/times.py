@@ -1,0 +1,33 @@
+"""Aware datetimes to and from the numbers that ids hold."""
+
+from datetime import UTC, datetime, timedelta
+
+from rowkey._runtime.checks import wrong_type
+from rowkey.errors import InvalidValueError
+
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+LAST_MS = (datetime.max.replace(tzinfo=UTC) - _UNIX_EPOCH) // _MICROSECOND // 1000
+
+
+def to_nanoseconds(when: datetime) -> int:
+    """Since 1970, and negative before it."""
+    if not isinstance(when, datetime):
+        raise wrong_type("a time", "an aware datetime", when)
+    if when.tzinfo is None or when.utcoffset() is None:
+        raise InvalidValueError(f"the time {when} is naive: give it a time zone")
+    beyond_microseconds: int = getattr(when, "nanosecond", 0)  # pandas has them.
+    return datetime.__sub__(when, _UNIX_EPOCH) // _MICROSECOND * 1000 + beyond_microseconds
+
+
+def to_ms(when: datetime) -> int:
+    ms = to_nanoseconds(when) // 1_000_000
+    if ms < 0:
+        raise InvalidValueError(f"the time {when} is before 1970, which this id cannot hold")
+    return ms
+
+
+def from_ms(ms: int) -> datetime:
+    if ms > LAST_MS:
+        raise InvalidValueError("the id's time is after the year 9999, where datetime ends")
+    return _UNIX_EPOCH + timedelta(0, 0, 0, ms)

@@ -1,1 +1,0 @@
-"""One file for each kind of id, with its bit layout at the top."""

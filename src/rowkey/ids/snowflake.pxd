@@ -1,5 +1,0 @@
-from rowkey.runtime cimport native, ticker
-
-
-cdef class Snowflake(native.Ordinary):
-    cdef ticker.Ticker _ticker

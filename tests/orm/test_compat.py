@@ -1,0 +1,62 @@
+"""The private names in each `_compat.py`. A failure here says which one a new version changed."""
+
+import inspect
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate.api import AutogenContext
+from alembic.migration import MigrationContext
+from django.db import connections, models
+from sqlalchemy import orm, util
+
+from tests.support.shops import django_models, open_shop
+
+
+def parameters(function):
+    return " ".join(inspect.signature(function).parameters)
+
+
+DJANGO = {
+    "Model._save_table": lambda: (
+        parameters(models.Model._save_table)
+        == "self raw cls force_insert force_update using update_fields"
+    ),
+    "QuerySet._db and _hints": lambda: {"_db", "_hints"} <= vars(models.QuerySet()).keys(),
+}
+SQLALCHEMY = {
+    "util.await_": lambda: hasattr(util, "await_") or util.await_only,
+    "util.greenlet_spawn": lambda: inspect.iscoroutinefunction(util.greenlet_spawn),
+    "MappedColumn._attribute_options": lambda: (
+        "dataclasses_init" in orm.mapped_column()._attribute_options._fields
+    ),
+    "dml_compile_state": lambda: (
+        sa.insert(sa.table("t", sa.column("c"))).compile().dml_compile_state.dml_table.name == "t"
+    ),
+    "AutogenContext._name_filters": lambda: (
+        AutogenContext(MigrationContext.configure(dialect_name="sqlite"))._name_filters == []
+    ),
+}
+
+
+@pytest.mark.parametrize("name", [*DJANGO, *SQLALCHEMY])
+def test_a_private_name_is_as_we_use_it(name):
+    assert (DJANGO | SQLALCHEMY)[name](), f"{name} has changed: mend _compat.py"
+
+
+def test_other_peoples_fields_are_not_taken_for_ours(database):
+    class Theirs(models.IntegerField):
+        declared = kind = "something of their own"
+
+    django_models("allocated")  # From now on, bulk_create is ours.
+
+    class Declaration(models.Model):
+        amount = Theirs(null=True)
+
+        class Meta:
+            app_label = "shops"
+
+    with open_shop("django", "allocated", database("sqlite")) as shop:
+        with connections[shop.alias].schema_editor() as editor:
+            editor.create_model(Declaration)
+        [made] = Declaration.objects.using(shop.alias).bulk_create([Declaration()])
+        assert (made.id, made.amount) == (1, None)
