@@ -30,6 +30,7 @@ nav:
       - Ids: ids.md
       - Integer keys: allocator.md
       - Running an allocator: operations.md
+      - Allocated keys in a model: models.md
       - SQLAlchemy and Alembic: sqlalchemy.md
       - Django: django.md
       - Pydantic and FastAPI: pydantic.md

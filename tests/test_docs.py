@@ -30,8 +30,7 @@ migration = migrations.Migration("add_reference", "shop")
 migration.operations = operations
 with connection.schema_editor() as editor:
     editor.create_model(Customer), editor.create_model(Order)
-for _ in range(3):
-    Order.objects.create(customer=Customer.objects.create())
+import_orders(Customer.objects.create(), 3)
 with connection.schema_editor() as editor:
     migration.apply(ProjectState.from_apps(django.apps.apps), editor)
 query = "SELECT count(DISTINCT reference) FROM shop_order"

@@ -1,6 +1,7 @@
 """The private names in each `_compat.py`. A failure here says which one a new version changed."""
 
 import inspect
+from contextlib import suppress
 
 import pytest
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ from alembic.autogenerate.api import AutogenContext
 from alembic.migration import MigrationContext
 from django.db import connections, models
 from sqlalchemy import orm, util
+from sqlalchemy.orm import persistence
 
 from tests.support.shops import django_models, open_shop
 
@@ -21,6 +23,9 @@ DJANGO = {
         parameters(models.Model._save_table)
         == "self raw cls force_insert force_update using update_fields"
     ),
+    "QuerySet._insert": lambda: parameters(models.QuerySet._insert).startswith(
+        "self objs fields returning_fields raw using on_conflict"
+    ),
     "QuerySet._db and _hints": lambda: {"_db", "_hints"} <= vars(models.QuerySet()).keys(),
 }
 SQLALCHEMY = {
@@ -29,9 +34,19 @@ SQLALCHEMY = {
     "MappedColumn._attribute_options": lambda: (
         "dataclasses_init" in orm.mapped_column()._attribute_options._fields
     ),
-    "dml_compile_state": lambda: (
-        sa.insert(sa.table("t", sa.column("c"))).compile().dml_compile_state.dml_table.name == "t"
+    "Insert's values": lambda: (
+        {"_values", "_multi_values", "_select_names", "_post_values_clause", "_prefixes"}
+        | {"_annotations", "_generate"}
+        <= set(dir(sa.insert(sa.table("t"))))
     ),
+    "_emit_insert_table and _emit_update_table": lambda: all(
+        f'"_emit_{verb}_table"' in inspect.getsource(persistence) for verb in ("insert", "update")
+    ),
+    "Table._deannotate": lambda: sa.Table._deannotate,
+    "Select._distinct": lambda: sa.select(1).distinct()._distinct,
+    "lambda_stmt._resolved": lambda: sa.lambda_stmt(lambda: sa.select(1))._resolved.is_select,
+    "Connection._is_autocommit_isolation": lambda: sa.Connection._is_autocommit_isolation,
+    "Identity._set_parent and _copy": lambda: {"_set_parent", "_copy"} <= vars(sa.Identity).keys(),
     "AutogenContext._name_filters": lambda: (
         AutogenContext(MigrationContext.configure(dialect_name="sqlite"))._name_filters == []
     ),
@@ -40,7 +55,10 @@ SQLALCHEMY = {
 
 @pytest.mark.parametrize("name", [*DJANGO, *SQLALCHEMY])
 def test_a_private_name_is_as_we_use_it(name):
-    assert (DJANGO | SQLALCHEMY)[name](), f"{name} has changed: mend _compat.py"
+    with suppress(AttributeError):
+        if (DJANGO | SQLALCHEMY)[name]():
+            return
+    pytest.fail(f"{name} has changed: mend _compat.py")
 
 
 def test_other_peoples_fields_are_not_taken_for_ours(database):

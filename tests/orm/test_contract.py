@@ -59,9 +59,10 @@ def test_a_bulk_insert_reserves_what_it_needs_at_once(database, framework, name)
     db = database(name)
     with open_shop(framework, "allocated", db) as shop:
         assert shop.insert(range(500), bulk=True) == list(range(1, 501))
-    assert (
-        Allocator(db.url if db.server else f"{db.name}-keys").counters()["allocated_parent"] == 500
-    )
+    if name == "postgresql":
+        assert db.sql("SELECT last_value FROM allocated_parent_id_seq") == [(500,)]
+    else:
+        assert Allocator(db.counters_url).counters()["allocated_parent"] == 500
 
 
 @pytest.mark.parametrize("bulk", [False, True])

@@ -58,7 +58,10 @@ def test_migrations_settle_use_no_key_and_can_insert_rows(db):
         "shop_order\t900\n"
         in rowkey("sync", "--django", "settings", "--database", "default").stdout
     )
-    assert Allocator(db.url if db.server else db.name + "-keys").counters()["shop_order"] >= 900
+    if "postgresql" in db.url:
+        assert db.sql("SELECT last_value FROM shop_order_id_seq") == [(900,)]
+    else:
+        assert Allocator(db.counters_url).counters()["shop_order"] >= 900
 
 
 def test_the_projects_own_tests_pass_in_parallel(db):

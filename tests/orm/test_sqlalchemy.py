@@ -144,7 +144,7 @@ def test_our_connection_has_the_settings_and_is_outside_a_full_pool(database, na
         session.add_all([Order(), Event()])
         session.flush()
         assert db.sql("SELECT count(*) FROM orders") == [(0,)]
-        assert db.sql("SELECT next_max FROM rowkey_counters WHERE name = 'orders'") == [(20,)]
+        assert any("snowflake" in counter for counter in Allocator(db.url).counters())
     engine.dispose()
 
 
@@ -155,7 +155,7 @@ def test_a_creator_that_returns_the_applications_connection_is_refused(database)
         )
         Base.metadata.create_all(engine)
         with Session(engine) as session, pytest.raises(Exception, match="pass an Allocator"):
-            session.add(Order())
+            session.add(Event())
             session.flush()
         assert not only.closed
 
@@ -347,4 +347,4 @@ command.downgrade(settings, "base")
         "rowkey.",
         "rowkey.sqlalchemy.",
     }
-    assert list(Allocator(db.url).counters()) == ([] if name == "sqlite" else ["orders"])
+    assert list(Allocator(db.url).counters()) == (["orders"] if name == "mariadb" else [])

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from rowkey import Allocator, Snowflake, SqlStore
-from rowkey.sqlalchemy import allocated_key
+from rowkey.sqlalchemy import snowflake_key
 from rowkey.testing import frozen
 from tests.support import servers
 from tests.support.interrupting import raising_at_every_call
@@ -25,7 +25,7 @@ from tests.support.servers import wait_until
 
 
 def orders_table():
-    return sa.Table("orders", sa.MetaData(), allocated_key(name="id").column)
+    return sa.Table("orders", sa.MetaData(), snowflake_key(name="id").column)
 
 
 def test_a_pools_connections_come_back_as_they_were(database):
@@ -42,7 +42,7 @@ def test_a_pools_connections_come_back_as_they_were(database):
                 driver = connection.connection.driver_connection
                 assert (driver.prepare_threshold, "wait" in vars(driver)) == (5, False)
                 connection.exec_driver_sql(f"INSERT INTO orders VALUES ({key})")
-    assert db.sql("SELECT id FROM orders") == [(1,)]
+    assert db.sql("SELECT count(*) FROM orders") == [(1,)]
 
 
 class Kept:

@@ -1,4 +1,5 @@
 import contextlib
+import copy
 import sqlite3
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 
 class Database:
     """One empty database, with a way to look at it that does not go through rowkey."""
+
+    port = None
 
     def __init__(self, home):
         self.server = None if isinstance(home, Path) else home
@@ -24,12 +27,23 @@ class Database:
         with contextlib.closing(self.connect()) as connection:
             return connection.execute(statement).fetchall()
 
-    def sqlalchemy_url(self, driver=None):
-        scheme, _, rest = self.url.partition(":")
+    @property
+    def counters_url(self):
+        """Where the ORMs keep their counters."""
+        return self.url if self.server else Path(f"{self.name}-keys")
+
+    def through(self, proxy):
+        other = copy.copy(self)
+        other.port, other.url = proxy.port, self.server.url(self.name, proxy.port)
+        return other
+
+    def sqlalchemy_url(self, driver=None, user=None):
+        url = self.server.url(self.name, user=user) if user else self.url
+        scheme, _, rest = url.partition(":")
         default = {"sqlite": "pysqlite", "postgresql": "psycopg"}.get(scheme, "pymysql")
         return f"{scheme}+{driver or default}:{rest}"
 
-    def django_settings(self):
+    def django_settings(self, user=None):
         if not self.server:
             return {"ENGINE": "django.db.backends.sqlite3", "NAME": self.name}
         backend = self.server.scheme.replace("mariadb", "mysql")
@@ -39,6 +53,6 @@ class Database:
             "ENGINE": f"django.db.backends.{backend}",
             "NAME": self.name,
             "HOST": "127.0.0.1",
-            "PORT": self.server.port,
-            "USER": self.server.user,
+            "PORT": self.port or self.server.port,
+            "USER": user or self.server.user,
         }

@@ -113,11 +113,25 @@ class SqlAlchemyShop:
         self.engine.dispose()
 
 
-@cache
-def django_models(kind):
+_aliases = (f"shop{number}" for number in itertools.count())
+
+
+def set_up_django():
     if not settings.configured:
         settings.configure(DATABASES={"default": {}})
         django.setup()
+
+
+def django_alias(database, user=None):
+    set_up_django()
+    configured = connections.configure_settings({"default": database.django_settings(user)})
+    connections.settings[alias := next(_aliases)] = configured["default"]
+    return alias
+
+
+@cache
+def django_models(kind):
+    set_up_django()
 
     def model(role, **attributes):
         name = table_name(kind, role)
@@ -132,13 +146,9 @@ def django_models(kind):
 
 
 class DjangoShop:
-    _aliases = (f"shop{number}" for number in itertools.count())
-
     def __init__(self, kind, database):
         self.Parent, self.Child = django_models(kind)
-        self.alias = next(self._aliases)
-        configured = connections.configure_settings({"default": database.django_settings()})
-        connections.settings[self.alias] = configured["default"]
+        self.alias = django_alias(database)
         self.parents, self.children = (
             each.objects.using(self.alias) for each in (self.Parent, self.Child)
         )

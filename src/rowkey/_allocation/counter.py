@@ -52,11 +52,11 @@ class Counter:
 
     __slots__ = (
         "_highest_key",
-        "_highest_seen",
         "_room",
         "_store",
         "_went_back",
         "errors",
+        "highest_seen",
         "name",
         "refills",
         "turnstile",
@@ -72,7 +72,7 @@ class Counter:
         """What a refill in the background found, for the next caller."""
         self._store = store
         self._highest_key = checks.INT64_MAX
-        self._highest_seen = 0
+        self.highest_seen = 0
         self._room: int | None = None
         self._went_back = False
 
@@ -96,7 +96,7 @@ class Counter:
             self._highest_key = highest_key
             if isinstance(self._store, SqlStore):
                 self._store._declare_32_bits(self.name)
-        room = highest_key - max(floor, self._highest_seen)
+        room = highest_key - max(floor, self.highest_seen)
         if room < (count if exactly else 1):
             raise self._exhausted(highest_key)
         count = min(count, room)
@@ -116,15 +116,15 @@ class Counter:
         # By one at least, so that a give-back that is under way elsewhere fails.
         top = self._store.reserve(self.name, 1, max(past - 1, 0))
         self.unreported = None
-        self._saw(max(self._highest_seen, top))
+        self._saw(max(self.highest_seen, top))
 
     def has_passed(self, key: int) -> bool:
-        return key <= self._highest_seen
+        return key <= self.highest_seen
 
     def give_back(self, unused: range) -> None:
-        if unused and unused[-1] == self._highest_seen and not self._went_back:
+        if unused and unused[-1] == self.highest_seen and not self._went_back:
             # Whoever reserved before us may now lower the counter further.
-            self._highest_seen = 0
+            self.highest_seen = 0
             self._store.give_back(self.name, unused[-1], unused.start - 1)
 
     def stats(self, in_hand: int) -> CounterStats:
@@ -135,7 +135,7 @@ class Counter:
 
     def _saw(self, top: int) -> None:
         before, self._room = self._room, max(self._highest_key - top, 0)
-        self._highest_seen = top
+        self.highest_seen = top
         little = (1 - _NEARLY_FULL) * self._highest_key
         if self._room < little and (before is None or before >= little):
             log.warning(
@@ -147,10 +147,10 @@ class Counter:
             )
 
     def _require_no_loss(self, stored: int) -> None:
-        self._went_back = stored < self._highest_seen
+        self._went_back = stored < self.highest_seen
         if self._went_back:
             raise CounterWentBackError(
-                f"the counter {self.name!r} went backwards, from {self._highest_seen} to {stored}, "
+                f"the counter {self.name!r} went backwards, from {self.highest_seen} to {stored}, "
                 "so keys would repeat. After a restore, stop the writers and run "
                 "`rowkey advance`; after emptying a test database, call rowkey.reset()."
             )

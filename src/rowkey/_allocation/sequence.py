@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from rowkey._allocation.holdings import Holdings
 from rowkey._allocation.supply import Options, Supply
 from rowkey._runtime import block, checks, native, snapshots
+from rowkey._stores.protocol import Store
 
 _SPENT = block.Block(0, 0, 0)
 
@@ -14,7 +15,13 @@ _SPENT = block.Block(0, 0, 0)
 class Owner(Protocol):
     """What a sequence needs of its allocator."""
 
+    store: Store
+
     def _holdings(self) -> Holdings: ...
+
+    def counters(self) -> dict[str, int]: ...
+
+    def advance(self, name: str, past: int) -> None: ...
 
     def sequence(self, name: str, *, block_size: int | None, start: int, bits: int) -> Sequence: ...
 

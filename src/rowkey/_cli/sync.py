@@ -1,4 +1,4 @@
-"""Move every model's counter past its table's rows, after an import. Then restart the writers."""
+"""Move every model's sequence or counter past its table's rows, after an import."""
 
 import os
 import sys

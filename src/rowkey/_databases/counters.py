@@ -57,6 +57,17 @@ class CounterTable(ABC):
     def durability_fault(self, session: Session) -> str | None:
         """Why a commit could be lost after it was acknowledged, with the remedy."""
 
+    def may_create(self, session: Session) -> bool:
+        return True
+
+    def try_rights(self, session: Session) -> None:
+        """Raises unless the role may read, add and change counters. It changes none."""
+        columns = f"{self.name}, {self.value}"
+        session.run(f"UPDATE {self.table} SET {self.value} = {self.value} WHERE 1 = 0")
+        session.run(
+            f"INSERT INTO {self.table} ({columns}) SELECT {columns} FROM {self.table} WHERE 1 = 0"
+        )
+
     def give_back(self, session: Session, name: str, expected: int, lowered: int) -> bool:
         return bool(session.run(self.give_back_statement(name, expected, lowered)).rowcount == 1)
 

@@ -32,6 +32,10 @@ class Database:
     holds_counters: ClassVar[bool] = False
     embedded: ClassVar[bool] = False
     """Whether it is a file that this process opens, and not a server."""
+    has_sequences: ClassVar[bool] = False
+    """Whether a column's generator can give keys ahead of the INSERT."""
+    narrow_key_type: ClassVar[str | None] = None
+    """For a 32-bit primary key, where INTEGER would give it a generator."""
     quotes: ClassVar[tuple[str, str]] = ('"', '"')
     default_schema: ClassVar[str | None] = None
     """Of the counter table."""

@@ -63,6 +63,9 @@ class Session:
         cursor.execute(statement)
         return cursor
 
+    def succeeds(self, statement: str) -> bool:
+        return _works(partial(self.run, statement))
+
     def rows(self, statement: str) -> list[Any]:
         """Give each column a name of its own: the connection may return rows as dicts."""
         return rows_of(self.run(statement))

@@ -42,8 +42,8 @@ class KeySource(Generic[Key]):
         """The same keys in their stored form, packed into buffers."""
         self._refuse()
 
-    def skip_past(self, key: int) -> None:
-        """Take note of a key that is, or will be, in the table. Only a counter has to."""
+    def skip_past(self, keys: list[int]) -> None:
+        """Take note of keys that are, or will be, in the table. Only a counter has to."""
 
     def _refuse(self) -> NoReturn:
         raise InvalidValueError(
@@ -98,15 +98,19 @@ class AllocatedKeys(KeySource[int]):
     def batches(self, count: int) -> Iterator[batches.Batch]:
         return batches.of_integers(self._sequence.reserve(count))
 
-    def skip_past(self, key: int) -> None:
-        if key > self._behind_us:
+    def skip_past(self, keys: list[int]) -> None:
+        if (key := max(keys)) > self._behind_us:
             self._wait(lambda: self._sequence._supply().skip_past(key))
             self._behind_us = key
 
     def advance(self, past: int) -> None:
         """As `skip_past`, but it drops all keys in hand, and always reaches the store."""
         sequence = self._sequence
-        self._wait(lambda: sequence._owner._holdings().advance(sequence.name, max(past, 0)))
+        self._wait(lambda: sequence._owner.advance(sequence.name, max(past, 0)))
+
+    def advance_past_all_seen(self) -> None:
+        """After the counter has gone back."""
+        self.advance(self._sequence._supply().counter.highest_seen)
 
 
 class SnowflakeKeys(KeySource[int]):

@@ -78,6 +78,7 @@ class SqlStore:
         tables_in_use.add(self._table.raw_table)
         self.connect = connect
         self._where = f"{database.title} at {passwords.masked(label)}" if label else database.title
+        self._file = label if database.embedded and isinstance(connect, Connector) else None
         self._allow_non_durable = options.get("allow_non_durable", False)
         self._idle = PerProcess(IdleSessions)
         self._guard = _embedded_guard if database.embedded else Guard()
@@ -150,6 +151,15 @@ class SqlStore:
         """Make sure, once for each connection, that the table is there and safe."""
         if session.checked:
             return session
+        self._require_durable(session)
+        # Creating comes second, so that a role without that right can work.
+        if not self._table.check_table(session):
+            self._create(session)
+            self._table.check_table(session)
+        session.checked = True
+        return session
+
+    def _require_durable(self, session: Session) -> None:
         fault = self._table.durability_fault(session)
         if fault and not (self._allow_non_durable or os.environ.get(_WAIVER) == "1"):
             raise UnsafeStoreError(
@@ -157,12 +167,6 @@ class SqlStore:
                 f"durable: {fault}. For a test server, pass allow_non_durable=True or set "
                 f"{_WAIVER}=1."
             )
-        # Creating comes second, so that a role without that right can work.
-        if not self._table.check_table(session):
-            self._create(session)
-            self._table.check_table(session)
-        session.checked = True
-        return session
 
     def _create(self, session: Session) -> None:
         table, default, earlier = self._table, self._database.default_schema, sys.exception()
@@ -175,11 +179,33 @@ class SqlStore:
             session.run(table.create_statement())
         except Exception as error:  # If another process made it first, the next try finds it.
             require_drivers_error(error, earlier)
-            elsewhere = f", or {_SCHEMA} can name another schema" if default else ""
-            raise StoreError(
-                f"the table {table.table} is missing, and could not be made (an owner can run "
-                f"`rowkey init`{elsewhere}): {error}"
-            ) from None
+            raise self._cannot_create(str(error)) from None
+
+    def _cannot_create(self, cause: str) -> StoreError:
+        has_schemas = self._database.default_schema is not None
+        elsewhere = f", or {_SCHEMA} can name another schema" if has_schemas else ""
+        return StoreError(
+            f"the table {self._table.table} is missing, and could not be made (an owner can run "
+            f"`rowkey init`, or the output of `rowkey init --sql`{elsewhere}): {cause}"
+        )
+
+    def _examine(self) -> None:
+        """Raise what the first reservation would, and make nothing."""
+
+        def examine(session: Session) -> None:
+            self._require_durable(session)
+            if self._table.check_table(session):
+                self._table.try_rights(session)
+            elif not self._table.may_create(session):
+                raise self._cannot_create("this role may not create it")
+
+        if self._file is None or os.path.exists(self._file):
+            purpose = f"use {self._table.table}, which needs GRANT SELECT, INSERT, UPDATE,"
+            self._call(purpose, examine, tries=1)
+        elif not os.access(os.path.dirname(self._file), os.W_OK):
+            raise self._cannot_create(
+                f"{self._file} is in no folder that this process may write to"
+            )
 
     def _call(
         self, purpose: str, work: Callable[[Session], Result], tries: int = _MOST_TRIES

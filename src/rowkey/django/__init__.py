@@ -3,18 +3,19 @@
 from rowkey._runtime.extras import needs_extra
 
 with needs_extra("django"):
+    from rowkey.django import _checks  # noqa: F401
     from rowkey.django._converters import typeid_converter
     from rowkey.django._counters import advance_counters
     from rowkey.django._fields import (
-        AllocatedField,
         CombField,
-        SnowflakeField,
         SqlServerCombField,
         TypeIdField,
         UlidField,
         UnifiedIdField,
         UUID7Field,
     )
+    from rowkey.django._integers import AllocatedField, SnowflakeField
+    from rowkey.django._saving import assign_keys
 
 __all__ = [
     "AllocatedField",
@@ -26,5 +27,6 @@ __all__ = [
     "UlidField",
     "UnifiedIdField",
     "advance_counters",
+    "assign_keys",
     "typeid_converter",
 ]

@@ -1,5 +1,6 @@
 """What our fields have in common. The code that saves rows knows them by these types."""
 
+import re
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -9,17 +10,24 @@ from django.apps import apps
 from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.db import models
 
-from rowkey._keys.types import INTEGER, Key, KeyType
-from rowkey._orm.binding import Counted
+from rowkey._keys.types import Key, KeyType
+from rowkey._orm.counted import Counted
+from rowkey.django import _compat
 from rowkey.errors import InvalidValueError
 
 if TYPE_CHECKING:
     Field: TypeAlias = models.Field[Any, Any]
     BigIntegerField: TypeAlias = models.BigIntegerField[Any, Any]
+    BigAutoField: TypeAlias = models.BigAutoField[Any, Any]
 else:
-    Field, BigIntegerField = models.Field, models.BigIntegerField
+    Field, BigIntegerField, BigAutoField = models.Field, models.BigIntegerField, models.BigAutoField
 
 Deconstructed: TypeAlias = tuple[str, str, Any, dict[str, Any]]
+
+
+def public_path(path: str) -> str:
+    """Migrations record it, and outlive the inner layout."""
+    return re.sub(r"^rowkey\.django\._\w+", "rowkey.django", path)
 
 
 def validated(key_type: KeyType[Key], value: object) -> Key | None:
@@ -48,20 +56,20 @@ class KeyField(Field):
             options[option] = getattr(self, option)
             if options[option] == implied:
                 del options[option]
-        return name, path.replace("rowkey.django._fields.", "rowkey.django."), arguments, options
+        return name, public_path(path), arguments, options
 
     def to_python(self, value: object) -> object:
         return validated(self._key_type, value)
 
 
-class CountedField(KeyField, BigIntegerField):
+class CountedField(Field):
     """Gets its key when the row is saved, since only then is the database known."""
 
-    _key_type = INTEGER
     _declared: Counted
 
-    def _implied_options(self, given: dict[str, Any]) -> dict[str, Any]:
-        return {"editable": False, "blank": True}
+    def _has_generator(self, connection: _compat.Connection) -> bool:
+        """Whether a new column of this field gets one in that database."""
+        return False
 
     def get_prep_value(self, value: object) -> object:
         return value if type(value) is int else super().get_prep_value(value)
@@ -76,9 +84,19 @@ class CountedField(KeyField, BigIntegerField):
         if self.model._meta.apps is not apps:
             with suppress(LookupError, FieldDoesNotExist):
                 today = apps.get_model(self.model._meta.label)._meta.get_field(self.name)
-                if isinstance(today, type(self)):
+                if isinstance(today, CountedField) and type(today._declared) is type(counted):
                     counted.given = today._declared.given
         return counted
+
+
+def mend_backend(connection: _compat.Connection) -> None:
+    """These faults are one backend's, and not its database's."""
+    if connection.vendor == "microsoft":
+        _compat.mend_mssql_django(_is_counted)
+
+
+def _is_counted(field: object) -> bool:
+    return isinstance(field, CountedField)
 
 
 def counted_fields(model: type[models.Model]) -> list[CountedField]:

@@ -1,4 +1,4 @@
-"""Model fields."""
+"""The fields of ids that are made when the object is built."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -15,9 +15,8 @@ from rowkey._keys import kinds
 from rowkey._keys.sources import Generated
 from rowkey._keys.types import KeyType
 from rowkey._orm import storage
-from rowkey._orm.binding import Allocated, Counters, Leased
-from rowkey.django import _compat, _rest, _saving
-from rowkey.django._base import CountedField, Deconstructed, KeyField, validated
+from rowkey.django import _saving
+from rowkey.django._base import Deconstructed, KeyField, mend_backend, validated
 from rowkey.django._compat import Connection
 from rowkey.errors import InvalidValueError
 
@@ -84,8 +83,7 @@ class IdField(KeyField):
         if hasattr(value, "as_sql"):
             return value
         if (write := self._writers.get(vendor := connection.vendor)) is None:
-            if vendor == "microsoft":  # The fault is that backend's, and not the database's.
-                _compat.keep_bytes_whole_on_sql_server()
+            mend_backend(connection)
             as_bytes = storage.is_bytes(self._key_type, database_of(vendor))
             write = self._writers[vendor] = storage.writer(self._key_type, as_bytes)
         return write(value)
@@ -171,44 +169,3 @@ class TypeIdField(IdField):
     def deconstruct(self) -> Deconstructed:
         name, path, arguments, options = super().deconstruct()
         return name, path, arguments, options | {"prefix": self.prefix}
-
-
-class SavedCountedField(CountedField):
-    def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
-        super().contribute_to_class(cls, *arguments, **options)
-        _saving.take_over_inserts(cls)
-        _saving.take_over_bulk_inserts()
-
-
-class AllocatedField(SavedCountedField):
-    """1, 2, 3, ... from a counter in the model's own database, or from `allocator`."""
-
-    description = "Allocated integer key"
-    _declared: Allocated
-
-    def __init__(
-        self, *arguments: Any, allocator: Counters | None = None, bits: int = 64, **options: Any
-    ) -> None:
-        self._declared = Allocated(allocator, bits)
-        super().__init__(*arguments, **options)
-
-    def get_internal_type(self) -> str:
-        return "IntegerField" if self._declared.bits == 32 else "BigIntegerField"
-
-    def deconstruct(self) -> Deconstructed:
-        name, path, arguments, options = super().deconstruct()
-        return name, path, arguments, options | ({"bits": 32} if self._declared.bits == 32 else {})
-
-
-class SnowflakeField(SavedCountedField):
-    """A Snowflake, unique in the model's own database or among all the users of `allocator`."""
-
-    description = "Snowflake"
-
-    def __init__(self, *arguments: Any, allocator: Counters | None = None, **options: Any) -> None:
-        self._declared = Leased(allocator)
-        super().__init__(*arguments, **options)
-
-    def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
-        super().contribute_to_class(cls, *arguments, **options)
-        _rest.write_as_strings(SnowflakeField)

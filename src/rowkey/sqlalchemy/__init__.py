@@ -5,7 +5,10 @@ from importlib.util import find_spec
 from rowkey._runtime.extras import needs_extra
 
 with needs_extra("sqlalchemy"):
+    from rowkey.sqlalchemy import _compat
     from rowkey.sqlalchemy._counters import advance_counters
+    from rowkey.sqlalchemy._events import assign_keys
+    from rowkey.sqlalchemy._identity import KeyIdentity
     from rowkey.sqlalchemy._keys import (
         allocated_key,
         comb_key,
@@ -26,10 +29,11 @@ with needs_extra("sqlalchemy"):
     )
 
 if find_spec("alembic"):
-    from rowkey.sqlalchemy import _migrations  # noqa: F401
+    _compat.load_alembic_support()
 
 __all__ = [
     "IntegerKeyType",
+    "KeyIdentity",
     "SqlServerCombType",
     "TypeIdType",
     "UlidType",
@@ -37,6 +41,7 @@ __all__ = [
     "UuidType",
     "advance_counters",
     "allocated_key",
+    "assign_keys",
     "comb_key",
     "snowflake_key",
     "sqlserver_comb_key",

@@ -10,11 +10,11 @@ from rowkey._ids.ulid import Ulid
 from rowkey._ids.unified import UnifiedId
 from rowkey._keys import kinds
 from rowkey._keys.sources import Generated
-from rowkey._orm.binding import Allocated, Counted, Counters, Leased
-from rowkey.sqlalchemy import _compat
+from rowkey._orm.counted import Allocated, Counted, Counters, Leased
+from rowkey.sqlalchemy import _compat, _statements
 from rowkey.sqlalchemy import _counters as counters
-from rowkey.sqlalchemy import _events as events
 from rowkey.sqlalchemy import _types as types
+from rowkey.sqlalchemy._identity import KeyIdentity
 
 Id = TypeVar("Id", bound=TypeId)
 
@@ -22,7 +22,11 @@ Id = TypeVar("Id", bound=TypeId)
 def allocated_key(
     allocator: Counters | None = None, *, bits: int = 64, **options: Any
 ) -> MappedColumn[int]:
-    """1, 2, 3, ... from a counter in the model's own database, or from `allocator`."""
+    """1, 2, 3, ..., known before the INSERT.
+
+    On PostgreSQL the keys come from the column's own identity. Elsewhere they come from a counter
+    in the model's database, and with `allocator` from that.
+    """
     return _key(types.IntegerKeyType(bits), Allocated(allocator, bits), options)
 
 
@@ -64,14 +68,16 @@ def typeid_key(of: type[Id] | str, **options: Any) -> MappedColumn[Id]:
 def _key(
     column_type: types.KeyColumnType, source: Generated[Any] | Counted, options: dict[str, Any]
 ) -> MappedColumn[Any]:
+    _statements.watch_statements()
     if isinstance(source, Counted):
-        events.watch_statements()
-        default: Any = counters.column_default
+        default: Any = _statements.column_default
     else:
         default = lambda: source.new()  # noqa: E731 (SQLAlchemy reads the signature)
     given: dict[str, Any] = {"primary_key": True, "autoincrement": False} | options
     given["info"] = {**options.get("info", {}), counters.SOURCE: source}
-    column = mapped_column(column_type, insert_default=default, **given)
+    is_own_key = isinstance(source, Allocated) and not source.given and given["primary_key"]
+    identity = [KeyIdentity()] if is_own_key and "server_default" not in options else []
+    column = mapped_column(column_type, *identity, insert_default=default, **given)
     if not options.keys() & {"init", "default", "default_factory"}:
         _compat.leave_out_of_init(column)
     return column

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import BINARY, BigInteger, Dialect, Integer, LargeBinary, TypeDecorator, Uuid
+from sqlalchemy import BINARY, BigInteger, Dialect, LargeBinary, TypeDecorator, Uuid
 from sqlalchemy.sql.operators import OperatorType
 from sqlalchemy.types import TypeEngine
 
@@ -12,6 +12,7 @@ from rowkey._databases import database_of
 from rowkey._ids.typeid import TypeId
 from rowkey._keys import types
 from rowkey._orm import storage
+from rowkey.sqlalchemy._identity import NarrowKey
 
 Processor = Callable[[Any], Any]
 
@@ -70,7 +71,7 @@ class IntegerKeyType(KeyColumnType):
     def __init__(self, bits: int = 64) -> None:
         super().__init__()
         self.bits = bits
-        self.impl = Integer() if bits == 32 else BigInteger()
+        self.impl = NarrowKey() if bits == 32 else BigInteger()
 
     def result_processor(self, dialect: Dialect, coltype: object) -> None:
         return None

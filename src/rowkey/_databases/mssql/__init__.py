@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rowkey._databases.database import Database
 
 if TYPE_CHECKING:
+    from rowkey._databases.catalog import Catalog
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.session import Session
@@ -46,6 +47,11 @@ class SQLServer(Database):
         from rowkey._databases.mssql.counters import SQLServerCounters
 
         return SQLServerCounters
+
+    def catalog(self) -> type[Catalog]:
+        from rowkey._databases.mssql.catalog import SQLServerCatalog
+
+        return SQLServerCatalog
 
 
 DATABASE = SQLServer()

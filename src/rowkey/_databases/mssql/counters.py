@@ -20,6 +20,10 @@ class SQLServerCounters(PlainTable):
             f"{self.value} BIGINT NOT NULL)"
         )
 
+    def may_create(self, session: Session) -> bool:
+        query = "SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE') AS may"
+        return bool(session.rows(query)[0][0])
+
     def check_table(self, session: Session) -> bool:
         rows = session.rows(
             "SELECT t.is_memory_optimized, (SELECT TYPE_NAME(c.system_type_id) "

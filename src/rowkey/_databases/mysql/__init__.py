@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rowkey._databases.database import Database
 
 if TYPE_CHECKING:
+    from rowkey._databases.catalog import Catalog
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
@@ -45,6 +46,11 @@ class MySQL(Database):
         from rowkey._databases.mysql.measuring import MySQLTarget
 
         return MySQLTarget
+
+    def catalog(self) -> type[Catalog]:
+        from rowkey._databases.mysql.catalog import MySQLCatalog
+
+        return MySQLCatalog
 
 
 DATABASE = MySQL()

@@ -33,6 +33,15 @@ class MySQLCounters(ReplicatedTable):
             f"{self.value} BIGINT NOT NULL) ENGINE=InnoDB"
         )
 
+    def may_create(self, session: Session) -> bool:
+        # Preparing a statement checks the rights that it needs.
+        session.run(f"SET @rowkey = {self.text(self.create_statement())}")
+        try:
+            return session.succeeds("PREPARE rowkey FROM @rowkey")
+        finally:
+            session.succeeds("DEALLOCATE PREPARE rowkey")
+            session.run("SET @rowkey = NULL")
+
     def check_table(self, session: Session) -> bool:
         ours = self._is_ours
         tables = session.rows(f"SELECT engine FROM information_schema.tables WHERE {ours}")

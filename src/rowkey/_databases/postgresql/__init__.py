@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rowkey._databases.database import Database
 
 if TYPE_CHECKING:
+    from rowkey._databases.catalog import Catalog
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class PostgreSQL(Database):
     title = "PostgreSQL"
     names = ("postgresql", "postgres", "postgis")
-    holds_counters = True
+    holds_counters = has_sequences = True
     default_schema = "public"  # Under a tenant's search_path, a bare name makes a second table.
 
     def text(self, value: str) -> str:
@@ -45,6 +46,11 @@ class PostgreSQL(Database):
         from rowkey._databases.postgresql.measuring import PostgreSQLTarget
 
         return PostgreSQLTarget
+
+    def catalog(self) -> type[Catalog]:
+        from rowkey._databases.postgresql.catalog import PostgreSQLCatalog
+
+        return PostgreSQLCatalog
 
 
 DATABASE = PostgreSQL()

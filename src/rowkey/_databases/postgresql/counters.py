@@ -4,7 +4,6 @@ A reservation is one message. The server commits it without hearing from the cli
 client that stalls holds no lock.
 """
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 from rowkey._databases.connector import LOCK_TIMEOUT
 from rowkey._databases.counters import Move, ReplicatedTable, Survey
 from rowkey._databases.postgresql import client
-from rowkey._databases.session import Session, require_drivers_error
+from rowkey._databases.session import Session
 from rowkey.errors import StoreError
 
 _SETTINGS = (
@@ -71,6 +70,13 @@ class PostgreSQLCounters(ReplicatedTable):
         rows = session.rows(
             "SELECT 1 AS found FROM pg_tables WHERE schemaname = 'public' "
             f"AND tablename = {self.text(self.raw_table)}"
+        )
+        return bool(rows)
+
+    def may_create(self, session: Session) -> bool:
+        rows = session.rows(
+            "SELECT 1 AS may FROM pg_namespace WHERE has_schema_privilege(oid, 'CREATE') "
+            f"AND nspname = {self.text(self.raw_schema or '')}::name"
         )
         return bool(rows)
 
@@ -173,11 +179,7 @@ class PostgreSQLCounters(ReplicatedTable):
 
 
 def _can_read(session: Session, *marks: str) -> bool:
-    earlier = sys.exception()
-    try:
-        session.run("SELECT " + ", ".join(f"{mark} AS mark{at}" for at, mark in enumerate(marks)))
-    except Exception as error:
-        require_drivers_error(error, earlier)
+    query = "SELECT " + ", ".join(f"{mark} AS mark{at}" for at, mark in enumerate(marks))
+    if not (worked := session.succeeds(query)):
         session.connection.rollback()
-        return False
-    return True
+    return worked

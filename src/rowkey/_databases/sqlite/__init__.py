@@ -19,6 +19,7 @@ class SQLite(Database):
     names = ("sqlite",)
     holds_counters = embedded = True
     bytes_type = "blob"
+    narrow_key_type = "bigint"
 
     def file_connector(self, path: str) -> Connector:
         from rowkey._databases.sqlite import client
