@@ -23,7 +23,7 @@ from rowkey.testing import frozen
 
 
 def public(module):
-    """Each name, and each member that a class of ours adds to its framework's."""
+    """Each name, and each member that a class of ours defines."""
     if module == ".spark":
         pytest.importorskip("pyspark")
     found = importlib.import_module(f"rowkey{module}")
@@ -32,8 +32,8 @@ def public(module):
         if getattr(value, "__module__", "").startswith("rowkey"):
             yield name, value
         if inspect.isclass(value):
-            theirs = [base for base in value.__mro__ if not base.__module__.startswith("rowkey")]
-            for member in set(dir(value)) - {each for base in theirs for each in dir(base)}:
+            ours = [base for base in value.__mro__ if base.__module__.startswith("rowkey")]
+            for member in {each for base in ours for each in vars(base)}:
                 part = getattr(value, member)
                 if member[0] != "_" and (inspect.isroutine(part) or isinstance(part, property)):
                     yield f"{name}.{member}", part

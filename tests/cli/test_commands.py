@@ -49,7 +49,7 @@ def test_next_reserves_exactly_what_it_prints(tmp_path):
 
 
 def test_it_says_when_it_creates_the_default_store(tmp_path):
-    assert f"creating a new store at {tmp_path}" in rowkey("next", "orders").stderr
+    assert f"created a new store at {tmp_path}" in rowkey("next", "orders").stderr
     assert rowkey("next", "orders").stderr == rowkey("next", "a", "--url", "new.db").stderr == ""
 
 
@@ -86,7 +86,7 @@ def test_inspect_lists_the_readings():
         (["new", "-n", "x"], "invalid int"),
         (["new", "snowflake"], "needs --url"),
         (["new", "ulid", "--prefix", "a"], "only the kind typeid"),
-        (["next", " a", "--url", "keys.db"], "name"),
+        (["next", " a"], "name"),
         (["next", "a", "--url", ""], "empty"),
         (["next", "a", "--url", "missing/keys.db"], "unable to open"),
         (["next", "a", "--url", "postgresql://u:hunter2@127.0.0.1:{port}/db"], "refused"),

@@ -107,6 +107,16 @@ def test_urls_as_providers_and_orms_print_them(database, name, shape):
     assert pickle.loads(pickle.dumps(keys)).reserve("a", 1).start == 1
 
 
+def test_mysql_uses_tls_where_it_is_offered_and_not_forbidden(database):
+    def cipher(options):
+        with Allocator(database("mysql").url + options).store.connect() as connection:
+            (cursor := connection.cursor()).execute("SHOW STATUS LIKE 'Ssl_cipher'")
+            return cursor.fetchone()[1]
+
+    assert cipher("")
+    assert not cipher("?ssl-mode=DISABLED")
+
+
 DEMANDS = [
     "sslmode=require",
     "ssl-mode=REQUIRED",

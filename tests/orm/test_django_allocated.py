@@ -2,9 +2,11 @@
 
 import json
 import sys
+from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy
 import pytest
 from django.db import migrations, models
 
@@ -89,6 +91,13 @@ def test_update_conflicts_gives_the_rows_keys_where_django_does(open_orders, dat
     ids = [order.id for order in orders.bulk([2, 1], "update")]
     stored = [id for (id,) in db.sql("SELECT id FROM orders ORDER BY code DESC")]
     assert ids == ([None, None] if name == "mysql" else stored)
+
+
+@each_database
+@with_control
+def test_an_explicit_key_of_another_type_stays_on_its_object(open_orders, database, name, key):
+    orders = open_orders(database(name), key, create=True)
+    assert [orders.save(id=id) for id in ("5", numpy.int64(7), Decimal(9))] == [5, 7, 9]
 
 
 @each_database

@@ -95,7 +95,8 @@ def test_a_reservation_that_meets_a_restore_is_not_used(database, name):
 def test_the_jump_covers_ten_times_the_peak_rate(database, name):
     db = database(name)
     keys = Allocator(db.url)
-    keys.reserve("busy", 5 * MILLION)
+    for count in [1] * 6 + [5 * MILLION]:  # On a connection that is kept.
+        keys.reserve("busy", count)
     time.sleep(1.1)
     for counter in ("busy", "quiet"):
         keys.reserve(counter, 1)
@@ -141,6 +142,17 @@ def test_a_counter_made_in_the_lost_time_jumps_from_its_start(database, name):
     assert draw().start > lost.stop
 
 
+@each_server
+def test_a_dump_that_is_restored_at_once_in_the_plain_way(database, name):
+    db = database(name)
+    time.sleep(1 - time.time() % 1)  # So that all of this could fit in one second.
+    keys = Allocator(db.url)
+    keys.reserve("a", 1)
+    dump, lost = db.server.dump(db.name), keys.reserve("a", 40_000)
+    (db.server.restore if name == "postgresql" else db.server.load)(db.name, dump)
+    assert Allocator(db.url).reserve("a", 1).start > lost.stop
+
+
 @two_servers
 def test_a_give_back_hides_no_change(database, name):
     db = database(name)
@@ -166,6 +178,19 @@ def test_a_table_of_an_earlier_release_a_restart_and_a_crash_make_no_jump(databa
     db.server.start()
     assert [Allocator(db.url).reserve(counter, 1).start for counter in "ab"] == [502, 1]
     assert keys.counters() == {"a": 502, "b": 1}
+
+
+@each_server
+def test_busy_clients_of_one_counter_need_no_retry(database, name, caplog):
+    url = database(name).url
+    Allocator(url).reserve("a", 1)
+
+    def draw():
+        with Allocator(url) as keys:
+            return [keys.reserve("a", count).start for count in range(1, 60)]
+
+    assert len({key for keys in in_threads(draw) for key in keys}) == 8 * 59
+    assert not caplog.records
 
 
 def test_a_role_that_cannot_read_some_marks_works_beside_one_that_can(database):

@@ -210,8 +210,6 @@ class MariaDB(Server):
 
     def restore(self, database, dump):
         """All at once, so that it may run under writers."""
-        made = "SELECT max(create_time) < now() FROM information_schema.tables WHERE table_schema"
-        wait_until(lambda: self.sql(f"{made} = '{database}'")[0][0] != 0)  # It counts in seconds.
         self.load("restoring", dump)
         self.sql(
             f"RENAME TABLE {database}.rowkey_counters TO restoring.replaced, "

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import rowkey
-from rowkey._cli import advance, compare, counters, init, inspect, new, stamp, sync
+from rowkey._cli import advance, compare, counters, init, inspect, new, options, stamp, sync
 from rowkey._cli import next as next_
 from rowkey._runtime import passwords
 
@@ -71,4 +71,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     finally:
         signal.signal(signal.SIGTERM, before)
+        options.announce_new_store(arguments)
     return 0

@@ -34,14 +34,20 @@ def allocator(arguments: Namespace) -> Allocator:
         from platformdirs import user_data_path
 
         location = user_data_path("rowkey", appauthor=False, ensure_exists=True) / "keys.db"
-        if not location.exists() and not getattr(arguments, "sql", False):
-            print(
-                f"rowkey: creating a new store at {location}, whose counters start at 1 "
-                "(--url or ROWKEY_URL names another)",
-                file=sys.stderr,
-            )
+        if not location.exists():
+            arguments.new_store = location
     given = {name: getattr(arguments, name) for name in _TABLE_OPTIONS}
     return Allocator(location, **{name: given[name] for name in given if given[name] is not None})
+
+
+def announce_new_store(arguments: Namespace) -> None:
+    """Someone who meant to reach a shared store must not take its keys for that one's."""
+    if (location := getattr(arguments, "new_store", None)) and location.exists():
+        print(
+            f"rowkey: created a new store at {location}, whose counters start at 1 "
+            "(--url or ROWKEY_URL names another)",
+            file=sys.stderr,
+        )
 
 
 def add_count(parser: ArgumentParser) -> None:

@@ -23,19 +23,22 @@ NAMES = ("identity", "allocated", *KINDS, "uuid4")
 _OF_OTHERS: dict[str, Callable[[Allocator], Kind | None]] = {
     "identity": lambda keys: None,
     "allocated": lambda keys: kind_of(keys.sequence("scratch")),
-    "snowflake": lambda keys: kind_of(Snowflake(keys)),
     "uuid4": lambda keys: Kind("uuid4", _RandomUuids(PLAIN_UUID), is_scattered=True),
 }
 
 
 class _RandomUuids(KeySource[uuid.UUID]):
+    needs_store = False
+
     def many(self, count: int) -> list[uuid.UUID]:
         return [uuid.uuid4() for _ in range(count)]
 
 
 def kind_named(name: str) -> Kind | None:
     """`None` for the server's own identity column."""
-    return _OF_OTHERS[name](Allocator(MemoryStore())) if name in _OF_OTHERS else KINDS[name]
+    scratch = Allocator(MemoryStore())
+    kind = KINDS.get(name) or _OF_OTHERS[name](scratch)
+    return kind_of(Snowflake(scratch)) if kind and kind.source.needs_store else kind
 
 
 def commits(kind: Kind | None, rows: int) -> Iterator[list[tuple[object, ...]]]:

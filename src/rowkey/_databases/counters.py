@@ -57,6 +57,10 @@ class CounterTable(ABC):
     def durability_fault(self, session: Session) -> str | None:
         """Why a commit could be lost after it was acknowledged, with the remedy."""
 
+    def too_new_for(self) -> float:
+        """For how many more seconds a restored copy of the table could pass for it."""
+        return 0
+
     def may_create(self, session: Session) -> bool:
         return True
 
@@ -118,8 +122,8 @@ class Move(NamedTuple):
     floor: int
     count: int  # type: ignore[assignment]
     first: int
-    unless_below: int = 0
-    """A row that is below this is left as it is."""
+    only_if: tuple[str, int] | None = None
+    """A row's name, and a value. If that row is below it, this one is left as it is."""
 
 
 class Survey(NamedTuple):
@@ -182,8 +186,13 @@ class ReplicatedTable(CounterTable):
         cases = []
         for move in moves:
             moved = f"GREATEST({value}, {move.floor:d}) + {move.count:d}"
-            if move.unless_below:
-                moved = f"CASE WHEN {value} < {move.unless_below:d} THEN {value} ELSE {moved} END"
+            if move.only_if:
+                other, least = move.only_if
+                lookup = (
+                    f"SELECT {self.value} FROM {self.table} WHERE {self.name} = {self.text(other)}"
+                )
+                found = value if other == move.name else f"({lookup})"
+                moved = f"CASE WHEN {found} >= {least:d} THEN {moved} ELSE {value} END"
             cases.append(moved)
         otherwise = last.format(cases.pop())
         whens = " ".join(

@@ -34,7 +34,9 @@ _FOR_OTHER_CLIENTS = {
     "servertimezone",
     "statement_cache_size",
     "supa",
+    "uselibpqcompat",
     "useunicode",
+    "workaround",
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from rowkey._keys.sources import KeySource
@@ -77,8 +78,8 @@ def skip_explicit(source: KeySource[Any], values: Iterable[object]) -> None:
 
 
 def as_integer(value: object) -> object:
-    """An integer key's text as the number. The ORM is left to refuse what is neither."""
-    if isinstance(value, str):
+    """A key's text or NumPy's integer as an `int`. The ORM is left to refuse what is no key."""
+    if type(value) is not int and isinstance(value, str | Integral):
         with suppress(InvalidValueError):
             return INTEGER.parse(value)
     return value

@@ -9,7 +9,8 @@ _RATE_MARGIN = 10
 _INT32_MAX = 2**31 - 1
 _JAVASCRIPT_MAX = 2**53
 _SHARE_OF_32_BITS = 0.01
-_HALF_LIFE_SECONDS = 86_400
+ONE_DOUBLING = 86_400
+"""In a peak's score, which counts seconds: a peak halves each day."""
 _MOST_DOUBLINGS = 40
 # A reservation may be stamped with a time that is this much off.
 _STAMP_ERROR_SECONDS = 2
@@ -18,13 +19,13 @@ _STAMP_ERROR_SECONDS = 2
 def peak_score(keys: int, second: int) -> int:
     """The time at which a peak of `keys` in that second will have faded to one key a second.
 
-    A peak halves each day. Of several scores, the highest is the peak that counts from now on.
+    Of several scores, the highest is the peak that counts from now on.
     """
-    return second + int(_HALF_LIFE_SECONDS * log2(keys)) + 1 if keys else 0
+    return second + int(ONE_DOUBLING * log2(keys)) + 1 if keys else 0
 
 
 def peak_rate(score: int, second: int) -> float:
-    return float(2 ** min((score - second) / _HALF_LIFE_SECONDS, _MOST_DOUBLINGS))
+    return float(2 ** min((score - second) / ONE_DOUBLING, _MOST_DOUBLINGS))
 
 
 def needed(rate: float, seconds: float) -> tuple[int, int]:

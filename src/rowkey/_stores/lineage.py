@@ -80,6 +80,9 @@ class Lineage:
             moves = self._moves(before, name, notes, count, floor)
             top, after = self._table.move_and_survey(session, moves, marks, names)
             if after is not None and after.marks == before.marks and not _unsettled(after):
+                for move in moves[:-1]:  # It may show the notes from before our own statement.
+                    least = max(before.rows.get(move.name, 0), move.floor) + move.count
+                    after.rows[move.name] = max(after.rows.get(move.name, 0), least)
                 self._recent[session] = name, after
                 self.changed_at_ms = after.rows.get(_CHANGED_AT, 0)
                 if name not in before.rows and top - count == moves[-1].first > floor:
@@ -108,15 +111,25 @@ class Lineage:
             return [Move(name, floor, count, first=floor)]
         rows, moves = before.rows, []
         second = int(before.now_ms / 1000 + monotonic() - before.taken)
-        last_second, tallied = divmod(rows.get(notes.tally, 0), 1 << _TALLY_BITS)
+        seen = rows.get(notes.tally, 0)
+        last_second, tallied = divmod(seen, 1 << _TALLY_BITS)
         bits = _NARROW if name in self.narrow else _WIDE
         if bits > rows.get(notes.bits, 0):
             moves.append(Move(notes.bits, bits, 0, first=bits))
-        if (score := jumps.peak_score(tallied, last_second)) > rows.get(notes.peak, 0):
-            moves.append(Move(notes.peak, score, 0, first=score))
-        # A tally that is older than the one we saw was restored meanwhile, and its time is needed.
-        stamp, seen = second << _TALLY_BITS, last_second << _TALLY_BITS
-        moves.append(Move(notes.tally, stamp, min(count, _MOST_TALLIED), stamp, unless_below=seen))
+        # A tally below the one we saw was restored meanwhile. Its notes must stay as they are, or
+        # a second restore of the same backup would jump less far than the first.
+        unrestored = (notes.tally, seen) if seen else None
+        added, stamp = min(count, _MOST_TALLIED), second << _TALLY_BITS
+        score = max(
+            jumps.peak_score(tallied, last_second),
+            jumps.peak_score(added + tallied * (last_second >= second), second),
+        )
+        if score > rows.get(notes.peak, 0):
+            score += jumps.ONE_DOUBLING  # So that it is seldom written.
+            moves.append(
+                Move(notes.peak, score, 0, score, unrestored if notes.peak in rows else None)
+            )
+        moves.append(Move(notes.tally, stamp, added, stamp, unrestored))
         # A counter that the store lacks may have been made in the time that was lost.
         room = jumps.most(floor, bits == _NARROW, rows.get(_CHANGES, 0))
         first = rows.get(name, floor + min(rows.get(_NEW_START, 0), room))

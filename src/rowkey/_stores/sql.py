@@ -10,7 +10,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from rowkey._databases import for_counters
 from rowkey._databases.connector import LOCK_TIMEOUT, Connector
-from rowkey._databases.counters import DEFAULT_TABLE, NOTES, PlainTable, ReplicatedTable
+from rowkey._databases.counters import DEFAULT_TABLE, LEASES, NOTES, PlainTable, ReplicatedTable
 from rowkey._databases.session import Session, require_drivers_error
 from rowkey._runtime import background, checks, log, passwords
 from rowkey._runtime.fork import PerProcess
@@ -90,11 +90,22 @@ class SqlStore:
         """Set the counter to `max(counter, floor) + count`, and return it."""
         reserver = self._lineage or self._table
         assert isinstance(reserver, Lineage | PlainTable)
+        purpose = f"reserve keys for {checks.quote(name)}"
+
+        def reserve(session: Session) -> int:
+            return reserver.reserve(self._checked(session), name, count, floor)
+
+        def reserve_unless_too_new(session: Session) -> int | None:
+            self._checked(session)
+            # A lease would end while it waited.
+            must_wait = self._table.too_new_for() and not name.startswith(LEASES)
+            return None if must_wait else reserve(session)
+
         # A retry only leaves a gap, even if the first try did commit.
-        return self._call(
-            f"reserve keys for {checks.quote(name)}",
-            lambda session: reserver.reserve(self._checked(session), name, count, floor),
-        )
+        if (top := self._call(purpose, reserve_unless_too_new)) is None:
+            sleep(self._table.too_new_for())  # With no connection, which others may need.
+            top = self._call(purpose, reserve)
+        return top
 
     def give_back(self, name: str, expected: int, lowered: int) -> bool:
         """Set the counter to `lowered` if it still is `expected`, and say whether it was."""

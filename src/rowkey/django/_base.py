@@ -51,6 +51,7 @@ class KeyField(Field):
         raise NotImplementedError
 
     def deconstruct(self) -> Deconstructed:
+        """Its path and the arguments that a migration must record."""
         name, path, arguments, options = super().deconstruct()
         for option, implied in self._implied.items():
             options[option] = getattr(self, option)
@@ -59,6 +60,7 @@ class KeyField(Field):
         return name, public_path(path), arguments, options
 
     def to_python(self, value: object) -> object:
+        """The key, from itself or its text. Anything else is a `ValidationError`."""
         return validated(self._key_type, value)
 
 
@@ -72,9 +74,11 @@ class CountedField(Field):
         return False
 
     def get_prep_value(self, value: object) -> object:
+        """The value as an integer for a query."""
         return value if type(value) is int else super().get_prep_value(value)
 
     def get_db_prep_save(self, value: object, connection: Any) -> object:
+        """The value as the driver takes it."""
         return value if type(value) is int else super().get_db_prep_save(value, connection)
 
     @cached_property

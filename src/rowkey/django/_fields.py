@@ -53,24 +53,29 @@ class IdField(KeyField):
         return {"default": self._source.new, "editable": False}
 
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
+        """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
         _saving.take_over_inserts(cls)
 
     def get_internal_type(self) -> str:
+        """The stock field that the backends treat it as."""
         # Not "UUIDField", whose values the backends would read as text.
         return "BigIntegerField" if self._key_type.width == 8 else "BinaryField"
 
     def db_type(self, connection: Connection) -> str | None:
+        """The column's type in that database."""
         if self._key_type.width == 8:
             return super().db_type(connection)
         database = database_of(connection.vendor)
         return database.uuid_type(self._key_type.in_guid_order) or database.bytes_type
 
     def cast_db_type(self, connection: Connection) -> str | None:
+        """The type that `Cast` gives in that database."""
         is_integer = self._key_type.width == 8
         return super().cast_db_type(connection) if is_integer else self.db_type(connection)
 
     def get_prep_value(self, value: object) -> object:
+        """The id, from itself or its text."""
         return None if value is None else self._key_type.parse(value)
 
     @cached_property
@@ -80,6 +85,7 @@ class IdField(KeyField):
     def get_db_prep_value(
         self, value: object, connection: Connection, prepared: bool = False
     ) -> object:
+        """The id in its stored form, as the driver takes it."""
         if hasattr(value, "as_sql"):
             return value
         if (write := self._writers.get(vendor := connection.vendor)) is None:
@@ -89,11 +95,13 @@ class IdField(KeyField):
         return write(value)
 
     def get_db_converters(self, connection: Connection) -> list[Any]:
+        """What turns a stored value back into the id."""
         as_bytes = storage.is_bytes(self._key_type, database_of(connection.vendor))
         read = storage.reader(self._key_type, as_bytes)
         return [lambda value, expression, connection: read(value)]
 
     def formfield(self, *arguments: Any, **options: Any) -> forms.Field | None:
+        """A text input that takes a whole id."""
         options.setdefault("form_class", partial(IdFormField, key_type=self._key_type))
         return super().formfield(*arguments, **options)
 
@@ -167,5 +175,6 @@ class TypeIdField(IdField):
         super().__init__(*arguments, **options)
 
     def deconstruct(self) -> Deconstructed:
+        """Its path and the arguments that a migration must record."""
         name, path, arguments, options = super().deconstruct()
         return name, path, arguments, options | {"prefix": self.prefix}

@@ -21,6 +21,7 @@ from rowkey.django._compat import Connection
 
 class _Saved(CountedField):
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
+        """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
         _saving.take_over_inserts(cls)
         _saving.take_over_bulk_inserts()
@@ -44,6 +45,7 @@ class SnowflakeField(_Integer):
         super().__init__(*arguments, **options)
 
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
+        """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
         _rest.write_as_strings(SnowflakeField)
 
@@ -95,6 +97,7 @@ class AllocatedField(_Allocated, BigAutoField):
         return super().__new__(cls)
 
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
+        """Add the field to its model, and take part in saving it."""
         # No migration follows a change of DEFAULT_AUTO_FIELD in these tables, there or back.
         is_recorder = cls.__module__ == "django.db.migrations.recorder"
         if self.auto_created and (cls._meta.auto_created or not cls._meta.managed or is_recorder):
@@ -108,21 +111,26 @@ class AllocatedField(_Allocated, BigAutoField):
         return self._wants_identity and database_of(connection.vendor).has_sequences
 
     def get_internal_type(self) -> str:
+        """The stock field that the backends treat it as."""
         plain = super().get_internal_type()
         return plain.replace("Integer", "Auto") if self._wants_identity else plain
 
     def rel_db_type(self, connection: Connection) -> str | None:
+        """The type of a foreign key to it."""
         plain = models.IntegerField if self._declared.bits == 32 else models.BigIntegerField
         return plain().db_type(connection)
 
     def db_type(self, connection: Connection) -> str | None:
+        """The column's type, which brings no generator with it."""
         narrow = self._declared.bits == 32 and database_of(connection.vendor).narrow_key_type
         return narrow or self.rel_db_type(connection)
 
     def db_type_suffix(self, connection: Connection) -> str | None:
+        """The identity clause, where the column has one."""
         return super().db_type_suffix(connection) if self._has_generator(connection) else None
 
     def deconstruct(self) -> Deconstructed:
+        """Its path and the arguments that a migration must record."""
         name, path, arguments, options = super().deconstruct()
         return (
             name,

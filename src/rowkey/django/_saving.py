@@ -40,7 +40,7 @@ def _save_table(
     must_insert: bool,
     must_update: bool,
 ) -> bool:
-    if must_update:
+    if must_update or connections[using].needs_rollback:  # Django has its own error for that.
         return save(False)
     key, fields, state = model._meta.pk, counted_fields(model), row._state
     value = getattr(row, key.attname)
@@ -85,9 +85,9 @@ def _insert(
         return [values[: len(returning)] for values in rows]
     if ours and len(returning) == 1 and returning[0] in ours:
         keys = [vars(row)[returning[0].attname] for row in objects]
-        if set(map(type, keys)) <= {int, str}:
+        if not any(hasattr(kind, "resolve_expression") for kind in set(map(type, keys))):
             insert([])  # MySQL would answer 0, and the others take longer.
-            return [(int(keys[0]),)] if len(keys) == 1 else []
+            return [(returning[0].get_prep_value(keys[0]),)] if len(keys) == 1 else []
     return insert(returning)
 
 

@@ -30,6 +30,7 @@ class KeyColumnType(TypeDecorator[Any]):
 
     @property
     def python_type(self) -> type[Any]:
+        """The class of its values."""
         return self._key_type.cls
 
     def _as_bytes(self, dialect: Dialect) -> bool:
@@ -37,12 +38,15 @@ class KeyColumnType(TypeDecorator[Any]):
 
     # These replace the decorator's chain of calls for each value with one.
     def bind_processor(self, dialect: Dialect) -> Processor:
+        """What turns a key or its text into what the driver takes."""
         return storage.writer(self._key_type, self._as_bytes(dialect))
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Processor | None:
+        """What turns a stored value back into the key."""
         return storage.reader(self._key_type, self._as_bytes(dialect))
 
     def literal_processor(self, dialect: Dialect) -> Processor:
+        """What writes a key as an SQL literal."""
         write = self.bind_processor(dialect)
 
         def literal(value: object) -> str:
@@ -74,9 +78,11 @@ class IntegerKeyType(KeyColumnType):
         self.impl = NarrowKey() if bits == 32 else BigInteger()
 
     def result_processor(self, dialect: Dialect, coltype: object) -> None:
+        """Nothing: the driver gives integers."""
         return None
 
     def coerce_compared_value(self, op: OperatorType | None, value: object) -> TypeEngine[Any]:
+        """The type of the other side of an operator."""
         # Keys are numbers too: `id / 2.5` and `id.like("1%")` are not about a key.
         is_key = isinstance(value, int | str) and "like" not in getattr(op, "__name__", "")
         return self if is_key else self.impl_instance.coerce_compared_value(op, value)
@@ -92,11 +98,13 @@ class UuidType(KeyColumnType):
     _key_type: types.KeyType[Any] = types.PLAIN_UUID
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Processor | None:
+        """What turns a stored value back into the key."""
         if self._key_type.cls is UUID and dialect.driver in ("psycopg", "psycopg2"):
             return None  # They return exactly that.
         return super().result_processor(dialect, coltype)
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        """The column's type in that database."""
         if not self._as_bytes(dialect):
             return dialect.type_descriptor(Uuid())
         return LargeBinary() if database_of(dialect.name).bytes_type == "blob" else BINARY(16)

@@ -20,7 +20,13 @@ def upgrade():
     )
     op.create_table(
         "orders",
-        sa.Column("id", rowkey.sqlalchemy.IntegerKeyType(), autoincrement=False, nullable=False),
+        sa.Column(
+            "id",
+            rowkey.sqlalchemy.IntegerKeyType(),
+            rowkey.sqlalchemy.KeyIdentity(),
+            autoincrement=False,
+            nullable=False,
+        ),
         sa.Column("item", sa.String(), nullable=False),
         sa.Column("customer_id", rowkey.sqlalchemy.TypeIdType("customer"), nullable=False),
         sa.ForeignKeyConstraint(

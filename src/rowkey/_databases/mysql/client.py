@@ -100,19 +100,32 @@ def _connect(
     """To the first of the hosts that takes writes, or else to the last."""
     import pymysql
 
-    if demand is Tls.DISABLE:
-        arguments["ssl_disabled"] = True
-    elif demand is not None and demand >= Tls.REQUIRE:
-        arguments["ssl"] = _context(demand, files)
-    for name, port in hosts[:-1]:
+    def connect(host: urls.Host) -> Any:
+        secure = _context(demand, files) if demand and demand >= Tls.REQUIRE else None
+        connection: Any = pymysql.connect(
+            host=host.name,
+            port=host.port or 0,
+            ssl=secure,
+            ssl_disabled=secure is None,
+            defer_connect=True,
+            **arguments,
+        )
+        if secure is None and demand is not Tls.DISABLE and hasattr(connection, "_ssl_required"):
+            # As PyMySQL's default, TLS if it is offered. That loads the system's certificates,
+            # which it does not use, and takes several times as long as all the rest.
+            connection.ssl, connection.ctx = True, _context(Tls.REQUIRE, {})
+        connection.connect()
+        return connection
+
+    for host in hosts[:-1]:
         with suppress(pymysql.OperationalError):
-            connection = pymysql.connect(host=name, port=port or 0, **arguments)
+            connection = connect(host)
             cursor = connection.cursor()
             cursor.execute("SELECT @@read_only")
             if cursor.fetchall()[0][0] in (0, "OFF"):
                 return connection
             connection.close()
-    return pymysql.connect(host=hosts[-1].name, port=hosts[-1].port or 0, **arguments)
+    return connect(hosts[-1])
 
 
 def prepare(session: Session, text: Callable[[str], str]) -> None:

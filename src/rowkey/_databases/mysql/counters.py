@@ -1,6 +1,7 @@
 """Counters in MySQL and MariaDB, and in the servers that speak their protocol."""
 
 from contextlib import AbstractContextManager
+from time import monotonic
 
 from rowkey._databases.counters import Move, ReplicatedTable, Survey, as_text
 from rowkey._databases.mysql.client import setting_text
@@ -19,6 +20,8 @@ class MySQLCounters(ReplicatedTable):
     overflow_signs = ("value is out of range",)
     lasting_signs = ("denied", "Unknown ", "SSL is required", "certificate", "the server warned")
     clock = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000"
+
+    _a_second_old_at = 0.0
 
     @property
     def _is_ours(self) -> str:
@@ -44,9 +47,14 @@ class MySQLCounters(ReplicatedTable):
 
     def check_table(self, session: Session) -> bool:
         ours = self._is_ours
-        tables = session.rows(f"SELECT engine FROM information_schema.tables WHERE {ours}")
+        tables = session.rows(
+            "SELECT engine, TIMESTAMPDIFF(MICROSECOND, create_time, NOW(6)) AS age "
+            f"FROM information_schema.tables WHERE {ours}"
+        )
         if not tables:
             return False
+        if (age := tables[0][1]) is not None:
+            self._a_second_old_at = monotonic() + 1.01 - int(age) / 1e6
         engine = as_text(tables[0][0] or "a view")
         if engine != "InnoDB":
             raise self.unsafe(
@@ -114,6 +122,10 @@ class MySQLCounters(ReplicatedTable):
         server = "@@server_uuid" if "server_uuid" in variables else "CAST(@@server_id AS CHAR)"
         return marks | {"server": server}
 
+    def too_new_for(self) -> float:
+        """The time at which a table was made is kept in whole seconds."""
+        return min(max(self._a_second_old_at - monotonic(), 0), 1.01)
+
     def transaction(self, session: Session) -> AbstractContextManager[None]:
         return session.transaction("BEGIN")
 
@@ -126,10 +138,22 @@ class MySQLCounters(ReplicatedTable):
     def move_and_survey(
         self, session: Session, moves: list[Move], marks: dict[str, str], names: list[str]
     ) -> tuple[int, Survey | None]:
-        # The marks stay out of the statement, which a replica may run again with its own.
-        return self._upsert(session, moves, "LAST_INSERT_ID({})"), self.survey(
-            session, marks, names
+        # An INSERT cannot read another row of its own table, so such a move follows it.
+        apart = [move for move in moves if move.only_if and move.only_if[0] != move.name]
+        top = self._upsert(
+            session, [move for move in moves if move not in apart], "LAST_INSERT_ID({})"
         )
+        for name, floor, count, _, only_if in apart:
+            assert only_if is not None
+            session.run(
+                f"UPDATE {self.table} AS other STRAIGHT_JOIN {self.table} AS moved "
+                f"SET moved.{self.value} = GREATEST(moved.{self.value}, {floor:d}) + {count:d} "
+                f"WHERE moved.{self.name} = {self.text(name)} "
+                f"AND other.{self.name} = {self.text(only_if[0])} "
+                f"AND other.{self.value} >= {only_if[1]:d}"
+            )
+        # The marks stay out of these statements, which a replica may run again with its own.
+        return top, self.survey(session, marks, names)
 
     def _upsert(self, session: Session, moves: list[Move], last: str) -> int:
         firsts = [f"{move.first:d} + {move.count:d}" for move in moves]

@@ -51,7 +51,9 @@ class PostgreSQLCatalog(SequenceCatalog):
     def draw(
         self, count: int, sequences: dict[str, int], with_highest_row: bool, durably: bool
     ) -> Drawn:
-        highest = f"(SELECT max({self.column}) FROM {self.table})" if with_highest_row else "NULL"
+        highest = (
+            f"(SELECT max({self.column})::bigint FROM {self.table})" if with_highest_row else "NULL"
+        )
         rows = self.query(
             f"SELECT mark, ARRAY(SELECT nextval(id) FROM generate_series(1, {count:d}) "
             f"WHERE has_sequence_privilege(id, 'USAGE, UPDATE')), {highest}{_DURABLY * durably} "
