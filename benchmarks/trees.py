@@ -53,11 +53,11 @@ def with_sqlalchemy(database):
                 node.parent_id = nodes[parent].id
             insert(session, nodes)
 
-    for insert, target in [(orm.Session.bulk_save_objects, 2), (orm.Session.add_all, None)]:
+    for insert in (orm.Session.add_all, orm.Session.bulk_save_objects):
         yield from calls(
             f"SQLAlchemy, `assign_keys` and `{insert.__name__}`",
             lambda insert=insert: ahead(insert),
-            Peer("`add_all` of related objects", related, target),
+            Peer("`add_all` of related objects", related, 2),
             rounds=5,
             unit="ms",
         )

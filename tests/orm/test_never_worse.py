@@ -83,6 +83,17 @@ def test_a_renamed_table_reissues_no_deleted_key(open_orders, db, key):
     assert open_orders(db, key, table="purchases").save() == 101
 
 
+@pytest.mark.parametrize("table", ["Order's 100% ü", "select"])
+def test_an_odd_table_name_stays_a_name(open_orders, db, table, framework):
+    if framework == "django":  # It takes a percent sign for a parameter.
+        table = table.replace("%", "")
+    orders = open_orders(db, "stock", create=True, table=table)
+    orders.save(id=50)
+    orders.migrate("ours")
+    orders.bulk([1], "ignore")
+    assert [orders.save(id=2**63 - 1), orders.save() > 51] == [2**63 - 1, True]
+
+
 @with_control
 def test_a_table_has_one_source_with_and_without_its_schema(open_orders, db, name, key, framework):
     if (key, name, framework) == ("stock", "sqlite", "django"):

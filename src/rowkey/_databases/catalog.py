@@ -7,6 +7,7 @@ default, AUTO_INCREMENT, or SQLite's rowid.
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,6 +26,13 @@ class Generator(NamedTuple):
     """The highest key that it has given, as far as it shows."""
 
 
+@lru_cache(maxsize=4096)
+def _unquoted(dotted: str, quotes: tuple[str, str]) -> tuple[str, ...]:
+    left, right = map(re.escape, quotes)
+    parts = re.findall(rf"{left}((?:[^{right}]|{right}{right})*){right}|([^.]+)", dotted)
+    return tuple(bare or quoted.replace(2 * quotes[1], quotes[1]) for quoted, bare in parts)
+
+
 class Catalog:
     """`table` and `column` are quoted as the ORM quotes them, and the `raw_` ones are not."""
 
@@ -33,15 +41,9 @@ class Catalog:
         self.query = query
         self.text = database.text
         self.table, self.column = table, column
-        *schemas, self.raw_table = self._unquoted(table)
+        *schemas, self.raw_table = _unquoted(table, database.quotes)
         self.raw_schema = schemas[-1] if schemas else None
-        self.raw_column = self._unquoted(column)[0]
-
-    def _unquoted(self, dotted: str) -> list[str]:
-        closing = self.database.quotes[1]
-        left, right = map(re.escape, self.database.quotes)
-        parts = re.findall(rf"{left}((?:[^{right}]|{right}{right})*){right}|([^.]+)", dotted)
-        return [bare or quoted.replace(2 * closing, closing) for quoted, bare in parts]
+        self.raw_column = _unquoted(column, database.quotes)[0]
 
     def one(self, statement: str) -> Any:
         """The first value, or `None` if there is no row."""

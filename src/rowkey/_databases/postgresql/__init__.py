@@ -22,6 +22,8 @@ class PostgreSQL(Database):
     default_schema = "public"  # Under a tenant's search_path, a bare name makes a second table.
 
     def text(self, value: str) -> str:
+        if value.isascii() and value.strip('"').isidentifier():  # It needs no escape of any kind.
+            return f"'{value}'::text"
         return f"convert_from(decode('{value.encode().hex()}', 'hex'), 'UTF8')"
 
     def uuid_type(self, in_guid_order: bool) -> str:

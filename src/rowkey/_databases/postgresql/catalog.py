@@ -54,12 +54,26 @@ class PostgreSQLCatalog(SequenceCatalog):
         highest = (
             f"(SELECT max({self.column})::bigint FROM {self.table})" if with_highest_row else "NULL"
         )
-        rows = self.query(
-            f"SELECT mark, ARRAY(SELECT nextval(id) FROM generate_series(1, {count:d}) "
-            f"WHERE has_sequence_privilege(id, 'USAGE, UPDATE')), {highest}{_DURABLY * durably} "
-            f"FROM {self._choosing(sequences)}"
-        )
-        return Drawn(*rows[0][:3]) if rows else Drawn(None, [], None)
+        rest = f"{highest}{_DURABLY * durably}"
+        if count == 1 and sequences:  # Planning the subqueries would take a third of the time.
+            cases = "".join(
+                f"WHEN '{mark}' THEN CASE WHEN {_may(id, 'USAGE, UPDATE')} "
+                f"THEN nextval({id:d}::oid) END "
+                for mark, id in sequences.items()
+            )
+            for mark, key, highest_row, *_ in self.query(
+                f"SELECT {_FINGERPRINT}, CASE {_FINGERPRINT} {cases}END, {rest} "
+                f"FROM pg_attribute a WHERE {self._attribute}"
+            ):
+                return Drawn(mark, [] if key is None else [key], highest_row)
+        else:
+            for mark, keys, highest_row, *_ in self.query(
+                f"SELECT mark, ARRAY(SELECT nextval(id) FROM generate_series(1, {count:d}) "
+                f"WHERE has_sequence_privilege(id, 'USAGE, UPDATE')), {rest} "
+                f"FROM {self._choosing(sequences)}"
+            ):
+                return Drawn(mark, keys, highest_row)
+        return Drawn(None, [], None)
 
     def draw_up_to(self, key: int, sequences: dict[str, int]) -> bool:
         last = "CASE WHEN has_sequence_privilege(id, 'USAGE') THEN pg_sequence_last_value(id) END"
