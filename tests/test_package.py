@@ -30,7 +30,7 @@ def test_the_core_loads_no_third_party_module():
         import rowkey.testing
         print(*{name.partition(".")[0] for name in set(sys.modules) - before})
     """
-    loaded = set(script(code).split()) - sys.stdlib_module_names
+    loaded = set(script(code).split()) - sys.stdlib_module_names - {"_missing_stdlib_info"}
     # Each compiled module registers Cython's shared types under such a name.
     assert {name for name in loaded if "cython" not in name} == {"rowkey"}
 

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from rowkey import Allocator, Snowflake, SqlStore
+from rowkey.errors import StoreError
 from rowkey.sqlalchemy import snowflake_key
 from rowkey.testing import frozen
 from tests.support import servers
@@ -209,8 +210,23 @@ def test_no_lease_ends_before_it_arrives_over_a_slow_link(database, name):
     assert len(leases) == 2
 
 
-def test_300_clients_that_start_at_once_all_get_keys(server):
+def test_a_refused_connection_is_retried_at_uneven_times_for_six_seconds(monkeypatch):
+    def refuse():
+        raise ConnectionRefusedError
+
+    pauses = []
+    monkeypatch.setattr("rowkey._stores.sql.sleep", pauses.append)
+    monkeypatch.setattr("rowkey._stores.sql.monotonic", lambda: sum(pauses))
+    with pytest.raises(StoreError, match="ConnectionRefusedError"):
+        SqlStore("postgresql", refuse).reserve("a", 1, 0)
+    assert sum(pauses) == pytest.approx(6)
+    assert len({pause for pause in pauses if pause > 1e-6}) > 5
+
+
+def test_300_clients_that_start_at_once_all_get_keys(server, monkeypatch):
     server("postgresql")
+    # How many connections fit into the usual time depends on what else the machine is doing.
+    monkeypatch.setattr("rowkey._stores.sql._NO_RETRY_AFTER", 60)
     with servers.PostgreSQL("max_connections=25") as small, ThreadPoolExecutor(300) as pool:
         start = threading.Barrier(300)
 

@@ -40,7 +40,10 @@ def raising_at_every_call(make_work):
     for wanted in itertools.count():
         work, steps, fired = make_work(), itertools.count(), []
 
-        def profile(frame, what, _, wanted=wanted, steps=steps, fired=fired):
+        def profile(frame, what, function, wanted=wanted, steps=steps, fired=fired):
+            # No handler runs as `with` takes a lock, but on 3.14, whose bug the manual names.
+            if what == "c_return" and function.__name__ == "__enter__":
+                return
             is_ours = "/rowkey/" in frame.f_code.co_filename
             if is_ours and what in ("call", "c_return") and next(steps) == wanted:
                 fired.append(True)
