@@ -145,8 +145,8 @@ class MySQLCounters(ReplicatedTable):
         )
         for name, floor, count, _, only_if in apart:
             assert only_if is not None
-            session.run(
-                f"UPDATE {self.table} AS other STRAIGHT_JOIN {self.table} AS moved "
+            session.run(  # It locks the two rows in the order that another's INSERT does.
+                f"UPDATE {self.table} AS moved STRAIGHT_JOIN {self.table} AS other "
                 f"SET moved.{self.value} = GREATEST(moved.{self.value}, {floor:d}) + {count:d} "
                 f"WHERE moved.{self.name} = {self.text(name)} "
                 f"AND other.{self.name} = {self.text(only_if[0])} "
