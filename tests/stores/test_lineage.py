@@ -1,6 +1,7 @@
 """Failovers and restores on real servers."""
 
 import logging
+import threading
 import time
 from datetime import timedelta
 from itertools import pairwise
@@ -190,6 +191,23 @@ def test_busy_clients_of_one_counter_need_no_retry(database, name, caplog):
             return [keys.reserve("a", count).start for count in range(1, 60)]
 
     assert len({key for keys in in_threads(draw) for key in keys}) == 8 * 59
+    assert not caplog.records
+
+
+@each_server
+def test_racing_first_uses_of_a_counter_need_no_retry(database, name, caplog):
+    url, together = database(name).url, threading.Barrier(8)
+    Allocator(url).reserve("a", 1)
+
+    def draw():
+        with Allocator(url) as keys:
+            for number in range(60):
+                together.wait(60)
+                for _ in range(3):
+                    keys.reserve(f"new{number}", 3)
+
+    in_threads(draw)
+    assert set(Allocator(url).counters().values()) == {1, 8 * 3 * 3}
     assert not caplog.records
 
 
