@@ -66,7 +66,9 @@ class ColumnKeys(KeySource[int]):
     def __init__(self, column: Column, counted: Allocated, home: Home, tables: Tables) -> None:
         super().__init__(INTEGER)
         self._column, self._counted, self._home, self._tables = column, counted, home, tables
-        self._asks = column.database.has_sequences and column.is_primary_key and not counted.given
+        self._asks = column.database.has_sequences and counted.may_use_sequence(
+            column.is_primary_key
+        )
         self._table: Table | None = None
         self.looks_first = False
         """Whether to look at the rows before drawing, as when a conflict would be ignored."""
@@ -103,7 +105,8 @@ class ColumnKeys(KeySource[int]):
         sequences = {
             table.fingerprint: table.sequence.id
             for table in self._tables.recent
-            if table.sequence and table.sequence.step == 1 and 0 < key <= table.limit // 2
+            if table.sequence and table.sequence.step == 1
+            if key > 0 and not strays.may_be_stray(key, table.limit)
         }
         catalog = self._column.catalog if sequences else None
         return isinstance(catalog, SequenceCatalog) and catalog.draw_up_to(key, sequences)

@@ -60,11 +60,16 @@ def take_back(assigned: Iterable[Share]) -> None:
             row[attribute] = None
 
 
-def suspect(shares: Iterable[Share]) -> None:
+def suspect(source: KeySource[Any]) -> None:
     """After an INSERT has failed, perhaps on another writer's row."""
-    for share in shares:
-        if isinstance(share.source, ColumnKeys):
-            share.source.suspect()
+    if isinstance(source, ColumnKeys):
+        source.suspect()
+
+
+def look_first(source: KeySource[Any]) -> None:
+    """For an INSERT that handles conflicts: another writer's row under our key would be one."""
+    if isinstance(source, ColumnKeys):
+        source.looks_first = True
 
 
 def skip_explicit(source: KeySource[Any], values: Iterable[object]) -> None:

@@ -24,6 +24,10 @@ class Counted(KeySource[int]):
         if not (self.given is None or isinstance(self.given, Allocator | own)):
             raise checks.wrong_type("allocator", f"an Allocator or a {own.__name__}", given)
 
+    def may_use_sequence(self, is_primary_key: bool) -> bool:
+        """Whether the column's own sequence gives the keys, where it has one."""
+        return False
+
 
 class Allocated(Counted):
     """1, 2, 3, ..., above every key that the column has held."""
@@ -31,6 +35,9 @@ class Allocated(Counted):
     def __init__(self, given: Counters | None = None, bits: int = 64) -> None:
         super().__init__(given, Sequence)
         self.bits = checked_bits(bits)
+
+    def may_use_sequence(self, is_primary_key: bool) -> bool:
+        return is_primary_key and not self.given
 
     @property
     def highest_key(self) -> int:

@@ -42,7 +42,7 @@ def _check(
 ) -> Iterator[checks.CheckMessage]:
     column, counted = FieldColumn(connection, field), field._counted
     catalog = column.catalog
-    if isinstance(catalog, SequenceCatalog) and _may_use_its_sequence(field):
+    if isinstance(catalog, SequenceCatalog) and counted.may_use_sequence(field.primary_key):
         found = catalog.find()
         if found and found.sequence and not catalog.may_draw(found.sequence):
             yield checks.Warning(
@@ -71,10 +71,6 @@ def _check(
         yield checks.Error(str(error), obj=field, id="rowkey.E001")
     except StoreError as error:  # Not an error, which would stop the migration that mends it.
         yield checks.Warning(str(error), obj=field, id="rowkey.W001")
-
-
-def _may_use_its_sequence(field: CountedField) -> bool:
-    return isinstance(field._counted, Allocated) and field.primary_key and not field._counted.given
 
 
 def _given_store(counted: Counted) -> Store | None:

@@ -10,8 +10,15 @@ from typing import Any
 
 from django.db import IntegrityError, connections, models, router
 
-from rowkey._orm.allocated import ColumnKeys
-from rowkey._orm.assigning import Share, assign, assign_ahead, skip_explicit, suspect, take_back
+from rowkey._orm.assigning import (
+    Share,
+    assign,
+    assign_ahead,
+    look_first,
+    skip_explicit,
+    suspect,
+    take_back,
+)
 from rowkey._runtime import checks
 from rowkey.django import _compat
 from rowkey.django._base import CountedField, Field, KeyField, counted_fields
@@ -59,14 +66,15 @@ def _save_table(
     except BaseException as error:
         _undo(assigned, error)
         if made is not None and isinstance(key, CountedField):
-            suspect(_shares([], [key], using))
+            suspect(source_of(connections[using], key))
         raise
 
 
 def _undo(assigned: list[Share], error: BaseException) -> None:
     take_back(assigned)
     if isinstance(error, IntegrityError):
-        suspect(assigned)
+        for share in assigned:
+            suspect(share.source)
 
 
 def _insert(
@@ -115,10 +123,9 @@ def take_over_bulk_inserts() -> None:
             objs, using = list(objs), _compat.written_to(self)
             learns_keys = connections[using].features.can_return_rows_from_bulk_insert
             shares = _shares(objs, fields, using)
-            for share in shares:
-                if isinstance(share.source, ColumnKeys):
-                    # Another writer's row under our key would pass for a conflict.
-                    share.source.looks_first = ignore_conflicts or update_conflicts
+            if ignore_conflicts or update_conflicts:
+                for share in shares:
+                    look_first(share.source)
             assigned = assign(shares)
         try:
             made = original(

@@ -75,7 +75,7 @@ def _key(
         default = lambda: source.new()  # noqa: E731 (SQLAlchemy reads the signature)
     given: dict[str, Any] = {"primary_key": True, "autoincrement": False} | options
     given["info"] = {**options.get("info", {}), counters.SOURCE: source}
-    is_own_key = isinstance(source, Allocated) and not source.given and given["primary_key"]
+    is_own_key = isinstance(source, Counted) and source.may_use_sequence(given["primary_key"])
     identity = [KeyIdentity()] if is_own_key and "server_default" not in options else []
     column = mapped_column(column_type, *identity, insert_default=default, **given)
     if not options.keys() & {"init", "default", "default_factory"}:

@@ -56,7 +56,9 @@ def _compare_sources(
     column = TableColumn(connection, schema, table, name, declared.primary_key)
     steps = vars(context)[_STEPS]
     if isinstance(counted, Allocated) and declared.primary_key:
-        may_have_one = column.database.has_sequences and not counted.given
+        may_have_one = column.database.has_sequences and counted.may_use_sequence(
+            declared.primary_key
+        )
         if not may_have_one and column.catalog.generator().is_active:
             steps[declared] = CarryKeys(table, name, "counter", schema)
         return STOP

@@ -28,7 +28,7 @@ from sqlalchemy.exc import IntegrityError
 from rowkey._databases.catalog import SequenceCatalog
 from rowkey._keys.sources import KeySource
 from rowkey._orm.allocated import ColumnKeys
-from rowkey._orm.assigning import as_integer, skip_explicit
+from rowkey._orm.assigning import as_integer, look_first, skip_explicit, suspect
 from rowkey._orm.counted import Allocated, Counted
 from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy import _compat
@@ -104,9 +104,8 @@ def _with_keys(
     if not (missing or explicit):
         return statement, rows
     source = source_of(connection, column)
-    if isinstance(source, ColumnKeys):
-        # Another writer's row under our key would pass for a conflict.
-        source.looks_first = _compat.handles_conflicts(statement)
+    if _compat.handles_conflicts(statement):
+        look_first(source)
     skip_explicit(source, explicit)
     keys = source.many(len(missing))
     if missing and not keys:
@@ -162,6 +161,4 @@ def _after_error(failure: ExceptionContext) -> None:
         statement = _compat.insert_or_update(context.invoked_statement)
         for column in _key_columns(statement) if statement is not None else ():
             if isinstance(column.info[SOURCE], Allocated):
-                source = source_of(connection, column)
-                assert isinstance(source, ColumnKeys)
-                source.suspect()
+                suspect(source_of(connection, column))

@@ -5,6 +5,7 @@ Each statement looks the table up by its name, as the INSERT will, so it follows
 
 from rowkey._databases.catalog import Drawn, Found, Generator, OwnSequence, SequenceCatalog
 from rowkey._databases.counters import CounterTable
+from rowkey._databases.postgresql.counters import SYNCHRONOUS
 from rowkey._runtime import log
 
 # Any change to a column's identity or default writes a new version of its row in the catalog.
@@ -18,11 +19,7 @@ _SEQUENCE = """coalesce(
         AND adrelid = a.attrelid AND adnum = a.attnum
         AND pg_get_expr(adbin, adrelid) ~ '^nextval[(]''([^'']|'''')*''::regclass[)]$'))"""
 # A commit is flushed only if it wrote to the log, and most draws write nothing.
-_DURABLY = (
-    ", pg_logical_emit_message(true, 'rowkey', ''::text)::text, "
-    "CASE WHEN current_setting('synchronous_commit') = 'off' "
-    "THEN set_config('synchronous_commit', 'on', true) END"
-)
+_DURABLY = f", pg_logical_emit_message(true, 'rowkey', ''::text)::text, {SYNCHRONOUS}"
 # `setval` could lower a sequence that others are drawing from, unless the key is far ahead of them.
 _NEAR = 100_000
 _MOST_DRAWS = 10_000_000

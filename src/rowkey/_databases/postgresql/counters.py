@@ -14,11 +14,15 @@ from rowkey._databases.postgresql import client
 from rowkey._databases.session import Session
 from rowkey.errors import StoreError
 
+SYNCHRONOUS = (
+    "CASE WHEN current_setting('synchronous_commit') = 'off' "
+    "THEN set_config('synchronous_commit', 'on', true) END"
+)
+"""An expression that makes this transaction's commit wait for the disk."""
 _SETTINGS = (
     f"SELECT set_config('lock_timeout', '{LOCK_TIMEOUT}s', true) AS lock_timeout, "
     "set_config('client_min_messages', 'warning', true) AS messages, "
-    "CASE WHEN current_setting('synchronous_commit') = 'off' "
-    "THEN set_config('synchronous_commit', 'on', true) END AS durability"
+    f"{SYNCHRONOUS} AS durability"
 )
 # Under a stricter default level, racing reservations would fail. A statement's own settings come
 # too late for that, and for the lock on the whole table.
