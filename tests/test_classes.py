@@ -72,7 +72,7 @@ def test_a_subclass_extends_its_base():
     assert [keys.next("a"), next(keys.sequence("a")), Snowflake(keys).new() > 0] == [101, 2, True]
 
 
-def test_no_use_of_an_uninitialised_instance_crashes():
+def test_no_use_of_an_uninitialised_instance_crashes(tmp_path):
     code = """
         import asyncio, copy, datetime, inspect, itertools, uuid
         import rowkey, rowkey.columns as columns, pyarrow
@@ -107,4 +107,4 @@ def test_no_use_of_an_uninitialised_instance_crashes():
             attempt(columns.encrypt, pyarrow.array([1]), blank)
         print(attempts > 3000)
     """
-    assert script(code) == "True"
+    assert script(code, cwd=tmp_path) == "True"
