@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from rowkey._stores.sql import SqlStore as SqlStore
     from rowkey.errors import ClockError as ClockError
     from rowkey.errors import ClosedError as ClosedError
+    from rowkey.errors import ColumnTypeError as ColumnTypeError
     from rowkey.errors import CounterWentBackError as CounterWentBackError
     from rowkey.errors import ExhaustedError as ExhaustedError
     from rowkey.errors import InvalidValueError as InvalidValueError

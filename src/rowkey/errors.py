@@ -3,6 +3,7 @@
 __all__ = [
     "ClockError",
     "ClosedError",
+    "ColumnTypeError",
     "CounterWentBackError",
     "ExhaustedError",
     "InvalidValueError",
@@ -50,6 +51,10 @@ class ClockError(RowkeyError):
 
 class ClosedError(RowkeyError):
     """The allocator was closed."""
+
+
+class ColumnTypeError(RowkeyError):
+    """A column's type is not what its model says, or a migration would damage its keys."""
 
 
 class ReentrantCallError(RowkeyError, RuntimeError):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from rowkey._ids.unified import UnifiedId
 from rowkey._keys.cipher import KeyCipher
-from rowkey._keys.types import parse_integer
+from rowkey._keys.types import INTEGER_PATTERN, parse_integer
 from rowkey._runtime import checks
 from rowkey._runtime.extras import needs_extra
 from rowkey.errors import WrongTypeError
@@ -30,7 +30,7 @@ class _AsText:
     def __get_pydantic_json_schema__(
         self, schema: CoreSchema, handler: object
     ) -> dict[str, object]:
-        return {"type": "string", "pattern": "^-?[0-9]{1,19}$", "examples": ["662025712435200001"]}
+        return {"type": "string", "pattern": INTEGER_PATTERN, "examples": ["662025712435200001"]}
 
 
 IntText = Annotated[int, _AsText()]

@@ -64,6 +64,6 @@ def test_mssql_django_declares_an_id_at_its_full_length():
             cursor = CursorWrapper.__new__(CursorWrapper)
             return cursor.format_group_by_params("WHERE id = %s GROUP BY n", [value])[0].split()[2]
         print(declaration(bytes(16)), end=" ")
-        print(declaration(UlidField().get_db_prep_value(rowkey.Ulid.new(), connection)))
+        print(declaration(UlidField(compact=True).get_db_prep_value(rowkey.Ulid.new(), connection)))
     """
     assert script(code) == "VARBINARY VARBINARY(16)"

@@ -16,6 +16,7 @@ from rowkey.sqlalchemy import (
     SqlServerCombType,
     UlidType,
     UnifiedIdType,
+    UuidType,
     advance_counters,
     allocated_key,
     snowflake_key,
@@ -287,8 +288,10 @@ def test_counters_move_past_rows_imported_elsewhere(database, tmp_path):
 
 
 def test_sql_server_gets_types_that_keep_the_order_and_literals_render():
-    assert [each().compile(mssql.dialect()) for each in (SqlServerCombType, UlidType)] == [
+    kinds = [SqlServerCombType(), UuidType(), UlidType(compact=True)]
+    assert [each.compile(mssql.dialect()) for each in kinds] == [
         "UNIQUEIDENTIFIER",
+        "CHAR(36)",
         "BINARY(16)",
     ]
     with Session(memory_engine()) as session:

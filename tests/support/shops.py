@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import uuid
-from functools import cache
+from functools import cache, partial
 
 import django
 import sqlalchemy as sa
@@ -20,6 +20,10 @@ class UserId(TypeId, prefix="user"):
     pass
 
 
+def user_text():
+    return str(UserId.new())
+
+
 def identity_column():
     return orm.mapped_column(sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True)
 
@@ -34,9 +38,13 @@ KINDS = {
     "ulid": (Ulid, columns.ulid_key, fields.UlidField),
     "typeid": (
         UserId,
-        lambda: columns.typeid_key(UserId),
-        lambda **options: fields.TypeIdField(prefix=UserId, **options),
+        partial(columns.typeid_key, UserId),
+        partial(fields.TypeIdField, prefix=UserId),
     ),
+}
+KINDS |= {
+    f"compact-{kind}": (KINDS[kind][0], *(partial(each, compact=True) for each in KINDS[kind][1:]))
+    for kind in ("unified", "comb", "typeid")
 }
 BASELINES = {
     "identity": (int, identity_column, models.BigAutoField),
@@ -44,6 +52,11 @@ BASELINES = {
         uuid.UUID,
         lambda: orm.mapped_column(sa.Uuid, primary_key=True, default=uuid.uuid4),
         lambda **options: models.UUIDField(default=uuid.uuid4, **options),
+    ),
+    "text": (
+        str,
+        lambda: orm.mapped_column(sa.String(31), primary_key=True, default=user_text),
+        lambda **options: models.CharField(max_length=31, default=user_text, **options),
     ),
 }
 EVERY = KINDS | BASELINES

@@ -54,6 +54,17 @@ cdef class Hex(TextFormat):
     cdef (bint, uint64_t, uint64_t) read(self, Memory text, Py_ssize_t at) noexcept nogil
 
 
+@cython.final
+cdef class StoredText:
+    cdef TextFormat _format
+    cdef object _cls
+    cdef bytes _head
+
+    @cython.locals(format=TextFormat, start=Py_ssize_t, size=Py_ssize_t, at=Py_ssize_t,
+                   memory=Memory, head=Memory, valid=bint)
+    cpdef object to_id(self, object text, object expression=*, object connection=*)
+
+
 cdef void _write_six(Memory symbols, uint64_t bits, Memory out, Py_ssize_t at) noexcept nogil
 
 @cython.locals(word=uint64_t, seen=uint64_t, digit=uint64_t, position=Py_ssize_t)

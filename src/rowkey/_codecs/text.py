@@ -215,6 +215,38 @@ def _write_hex(pairs: native.Memory, word: int, out: native.Memory, at: int, siz
         native.copy(out, at + 2 * position, pairs, 2 * byte, 2)
 
 
+class StoredText:
+    """Reads a column that holds ids as their canonical text, after a `head`.
+
+    It takes no other spelling: the row could not be found again by the id that this would give.
+    """
+
+    def __init__(self, format: TextFormat, cls: type[str], head: bytes) -> None:
+        self._format, self._cls, self._head = format, cls, head
+
+    def to_id(
+        self, text: str | None, expression: object = None, connection: object = None
+    ) -> object:
+        if text is None:
+            return None
+        format, start = self._format, len(self._head)
+        size = start + format.length
+        if isinstance(text, str) and native.text_length(text) == size and native.is_ascii(text):
+            memory, head = native.ascii_memory(text), native.memory(self._head)
+            valid = format.read(memory, start)[0]
+            for at in range(start):
+                valid = valid and memory[at] == head[at]
+            for at in range(start, size):
+                valid = valid and memory[at] == format.symbols[format.values[memory[at]]]
+            if valid:
+                return native.new_text(self._cls, memory, size)
+        after = f" after {self._head.decode()!r}" if start else ""
+        raise InvalidValueError(
+            f"the column holds {checks.quote(text)}, which is not a {format.name}'s canonical "
+            f"text{after}: correct that row, or convert the column in a migration"
+        )
+
+
 def _values(symbols: str) -> dict[str, int]:
     return {symbol: value for value, symbol in enumerate(symbols)}
 

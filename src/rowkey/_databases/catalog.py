@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from rowkey._databases.counters import CounterTable, as_text
 from rowkey._databases.database import Database
+from rowkey._databases.types import ColumnType
 from rowkey.errors import InvalidValueError
 
 Query: TypeAlias = Callable[[str], Sequence[Sequence[Any]]]
@@ -45,6 +46,11 @@ class Catalog:
         self.raw_schema = schemas[-1] if schemas else None
         self.raw_column = _unquoted(column, database.quotes)[0]
 
+    @property
+    def label(self) -> str:
+        """For messages."""
+        return f"{self.raw_table}.{self.raw_column}"
+
     def one(self, statement: str) -> Any:
         """The first value, or `None` if there is no row."""
         rows = self.query(statement)
@@ -52,6 +58,33 @@ class Catalog:
 
     def lock_rows(self) -> None:
         """Call first, for a database where a transaction that has read cannot wait to write."""
+
+    def before_writing(self) -> None:
+        """The same, when it is not known which table will be written, or that it is a table."""
+
+    def column_type(self) -> ColumnType | None:
+        """`None` if this role sees no such column, or we cannot ask this database."""
+        statement = self._type_query()
+        for name, has_default in self.query(statement) if statement else ():
+            return ColumnType(as_text(name), bool(has_default))
+        return None
+
+    def _type_query(self) -> str | None:
+        """For the type's name, and whether the column has a default or a generator."""
+        return None
+
+    def any_value(self, condition: str = "1 = 1") -> Any:
+        """`None` if the rows that meet the condition have none."""
+        return self.one(
+            f"SELECT {self.column} FROM {self.table} WHERE {self.column} IS NOT NULL "
+            f"AND {condition} {self.any_row()}"
+        )
+
+    def any_row(self) -> str:
+        return self.first_rows(1)
+
+    def has_values(self, condition: str = "1 = 1") -> bool:
+        return self.any_value(condition) is not None
 
     def highest_key(self) -> int | None:
         highest = self.one(f"SELECT MAX({self.column}) FROM {self.table}")

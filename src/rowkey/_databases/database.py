@@ -7,6 +7,7 @@ number as text makes MySQL repeat keys. Numbers are formatted with `:d`, and tex
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, ClassVar
 
 from rowkey._runtime import checks
@@ -17,10 +18,12 @@ if TYPE_CHECKING:
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
+    from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
     from rowkey._databases.url import ServerUrl
 
 _LONGEST_IDENTIFIER = 63
+_NEEDS_NO_ESCAPE = re.compile(r"[\w-]*", re.ASCII).fullmatch
 
 
 class Database:
@@ -40,7 +43,9 @@ class Database:
     default_schema: ClassVar[str | None] = None
     """Of the counter table."""
     bytes_type: ClassVar[str] = "binary(16)"
-    """The column for a 128-bit id, where `uuid_type` has none."""
+    """The compact column for a 128-bit id, where `uuid_type` has none."""
+    binds_uuids: ClassVar[bool] = True
+    """Whether all its drivers take a `uuid.UUID` for its UUID type."""
 
     def quote(self, identifier: str) -> str:
         what = "a table, schema or column name"
@@ -58,12 +63,20 @@ class Database:
         """A literal."""
         return "'" + value.replace("'", "''") + "'"
 
+    def plain_text(self, value: str) -> str:
+        """As `text`, but an id stays readable."""
+        return f"'{value}'" if _NEEDS_NO_ESCAPE(value) else self.text(value)
+
     def bytes_literal(self, value: bytes) -> str:
         return f"X'{value.hex()}'"
 
     def uuid_type(self, in_guid_order: bool) -> str | None:
         """Its own UUID column, if that sorts such ids in the order in which they were made."""
         return None
+
+    def scatters_uuids(self, version: int | None) -> bool:
+        """Whether its UUID type sorts such ids otherwise than by their bytes."""
+        return False
 
     def connector(self, url: ServerUrl) -> Connector:
         """Connects to a server with our own choice of driver."""
@@ -83,6 +96,11 @@ class Database:
         from rowkey._databases.catalog import Catalog
 
         return Catalog
+
+    def rewriter(self) -> type[Rewriter]:
+        from rowkey._databases.rewriting import Rewriter
+
+        return Rewriter
 
     def measurer(self) -> type[Target] | None:
         """For `rowkey compare`."""

@@ -76,6 +76,12 @@ class TypeId(TextId):
         return _build(cls, _prefix_for(cls, prefix), high, low)
 
     @classmethod
+    def bounds(cls, start: datetime, end: datetime, prefix: str | None = None) -> tuple[Self, Self]:
+        """The lowest TypeID of `start`'s millisecond and the highest of `end`'s, for BETWEEN."""
+        lowest, highest = version7.widest_bounds(start, end)
+        return cls.from_uuid(lowest, prefix), cls.from_uuid(highest, prefix)
+
+    @classmethod
     def from_uuid(cls, value: UUID, prefix: str | None = None) -> Self:
         """The TypeID whose suffix has the same 128 bits."""
         number = checks.uuid_number(value)

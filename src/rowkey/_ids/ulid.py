@@ -59,6 +59,12 @@ class Ulid(TextId):
         return _FORMAT.format(cls, high, low)
 
     @classmethod
+    def bounds(cls, start: datetime, end: datetime) -> tuple[Self, Self]:
+        """The lowest ULID of `start`'s millisecond and the highest of `end`'s, whoever made it."""
+        lowest, highest = version7.widest_bounds(start, end)
+        return cls.from_uuid(lowest), cls.from_uuid(highest)
+
+    @classmethod
     def from_uuid(cls, value: UUID) -> Self:
         """The ULID with the same 128 bits."""
         number = checks.uuid_number(value)

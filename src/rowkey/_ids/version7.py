@@ -90,11 +90,15 @@ def uuid7_bounds(start: datetime, end: datetime) -> tuple[UUID, UUID]:
         >>> lowest <= uuid7_at(day) <= highest
         True
     """
-    first_ms, last_ms = times.to_ms(start), times.to_ms(end)
-    if times.to_nanoseconds(start) > times.to_nanoseconds(end):
-        raise InvalidValueError(f"the start {start} is after the end {end}")
+    first_ms, last_ms = times.ms_range(start, end)
     lowest, highest = words(first_ms, 0, 0), words(last_ms, _LAST_COUNTER, _RANDOM_BITS)
     return native.new_uuid(lowest[0], lowest[1]), native.new_uuid(highest[0], highest[1])
+
+
+def widest_bounds(start: datetime, end: datetime) -> tuple[UUID, UUID]:
+    """With any 80 bits after the time, as in the ULIDs of other libraries."""
+    first_ms, last_ms = times.ms_range(start, end)
+    return UUID(int=first_ms << 80), UUID(int=(last_ms + 1 << 80) - 1)
 
 
 def uuid7_batches(count: int) -> Iterator[batches.Batch]:

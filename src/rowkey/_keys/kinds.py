@@ -19,7 +19,7 @@ from rowkey._runtime import checks
 from rowkey.errors import InvalidValueError
 
 UNIFIED = Generated(types.UNIFIED, UnifiedId.new, unified_batches)
-COMB = Generated(types.PLAIN_UUID, comb, comb_batches)
+COMB = Generated(types.COMB_UUID, comb, comb_batches)
 SQLSERVER_COMB = Generated(types.GUID, sqlserver_comb, sqlserver_batches)
 UUID7 = Generated(types.PLAIN_UUID, uuid7, uuid7_batches)
 ULID = Generated(types.ULID, Ulid.new, uuid7_batches)
@@ -88,7 +88,7 @@ def kind_of(kind: KindLike, prefix: str | None = None) -> Kind:
     if isinstance(kind, Snowflake):
         return Kind("snowflake", SnowflakeKeys(kind))
     if isinstance(kind, Comb):
-        return Kind("comb", Generated(types.PLAIN_UUID, kind.new, kind._batches))
+        return Kind("comb", Generated(types.COMB_UUID, kind.new, kind._batches))
     if isinstance(kind, type) and issubclass(kind, TypeId):
         return _typeid_kind(kind)
     if kind is UnifiedId or kind is Ulid:

@@ -43,6 +43,21 @@ class KeyType(Generic[Key]):
     """What stands before the formatted text."""
     in_guid_order: bool = False
     """Whether new ones rise as SQL Server compares UUIDs, and not as their bytes do."""
+    uuid_version: int | None = None
+    """Where a database's UUID type would sort new ones otherwise for their version."""
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its values are strings."""
+        return issubclass(self.cls, str)
+
+    @property
+    def text_length(self) -> int:
+        """At most, for an integer."""
+        return len(self.head) + self.format.length if self.format else len(str(checks.INT64_MIN))
+
+    def is_spelled_like(self, other: "KeyType[Any]") -> bool:
+        return (self.format, self.head) == (other.format, other.head)
 
     @property
     def prefix(self) -> str:
@@ -64,9 +79,11 @@ def parse_integer(value: object) -> int:
     return checks.integer("an integer key", value, checks.INT64_MIN, checks.INT64_MAX)
 
 
+INTEGER_PATTERN = "^-?[0-9]{1,19}$"
 INTEGER = KeyType("integer", int, 8, parse_integer, None)
 UNIFIED = KeyType("unified", UnifiedId, 8, UnifiedId, formats.UNIFIED, int, UnifiedId)
 PLAIN_UUID = KeyType("UUID", UUID, 16, parse_uuid, formats.UUID, from_stored=parse_uuid)
+COMB_UUID = replace(PLAIN_UUID, uuid_version=4)
 GUID = replace(PLAIN_UUID, in_guid_order=True)
 ULID = KeyType(
     "ulid", Ulid, 16, Ulid._from_outside, formats.ULID, attrgetter("uuid"), Ulid.from_uuid
@@ -81,7 +98,11 @@ def typeid_type(prefix: str | type[TypeId]) -> KeyType[TypeId]:
         cls, fixed = TypeId, typeid.checked_prefix(prefix)
     from_uuid = partial(cls.from_uuid, prefix=fixed) if cls is TypeId else cls.from_uuid
 
+    text_head, suffix = typeid.head(fixed), formats.TYPEID.length
+
     def parse(value: str | UUID) -> TypeId:
+        if type(value) is cls and value[:-suffix] == text_head:
+            return value
         if isinstance(value, UUID):
             return from_uuid(value)
         parsed = cls(value)
@@ -90,5 +111,5 @@ def typeid_type(prefix: str | type[TypeId]) -> KeyType[TypeId]:
             raise InvalidValueError(f"{checks.quote(value)} is a TypeID of another type: {fault}")
         return parsed
 
-    head = typeid.head(fixed).encode()
+    head = text_head.encode()
     return KeyType("typeid", cls, 16, parse, formats.TYPEID, attrgetter("uuid"), from_uuid, head)

@@ -15,6 +15,8 @@ class Bindings:
 
     def __init__(self) -> None:
         self.home = Home()
+        self.fitting: set[object] = set()
+        """The id columns whose types have been checked."""
         self._tables: dict[tuple[object, ...], Tables] = {}
 
     def source(self, column: Column, counted: Counted) -> KeySource[int]:

@@ -30,6 +30,12 @@ class Column(ABC):
         """Run a statement that has no parameters, and return its rows if it has any."""
 
     @abstractmethod
+    def execute(
+        self, pieces: Sequence[str], rows: Sequence[Sequence[Any]]
+    ) -> Sequence[Sequence[Any]]:
+        """As `query`, with a parameter between each two pieces, once for each row of them."""
+
+    @abstractmethod
     def location(self) -> str:
         """The database, as the application names it."""
 

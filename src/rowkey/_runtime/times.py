@@ -27,6 +27,13 @@ def to_ms(when: datetime) -> int:
     return ms
 
 
+def ms_range(start: datetime, end: datetime) -> tuple[int, int]:
+    first_ms, last_ms = to_ms(start), to_ms(end)
+    if to_nanoseconds(start) > to_nanoseconds(end):
+        raise InvalidValueError(f"the start {start} is after the end {end}")
+    return first_ms, last_ms
+
+
 def from_ms(ms: int) -> datetime:
     if ms > LAST_MS:
         raise InvalidValueError("the id's time is after the year 9999, where datetime ends")

@@ -3,7 +3,8 @@
 from rowkey._runtime.extras import needs_extra
 
 with needs_extra("django"):
-    from rowkey.django import _checks  # noqa: F401
+    from rowkey.django import _checks, _packages  # noqa: F401
+    from rowkey.django._conversion import ConvertKey
     from rowkey.django._converters import typeid_converter
     from rowkey.django._counters import advance_counters
     from rowkey.django._fields import (
@@ -20,6 +21,7 @@ with needs_extra("django"):
 __all__ = [
     "AllocatedField",
     "CombField",
+    "ConvertKey",
     "SnowflakeField",
     "SqlServerCombField",
     "TypeIdField",

@@ -10,17 +10,19 @@ from django.apps import apps
 from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.db import models
 
-from rowkey._keys.types import Key, KeyType
+from rowkey._keys.types import KeyType
 from rowkey._orm.counted import Counted
+from rowkey._orm.storage import Storage
 from rowkey.django import _compat
+from rowkey.django._typing import Get, OwnField, Set
 from rowkey.errors import InvalidValueError
 
 if TYPE_CHECKING:
     Field: TypeAlias = models.Field[Any, Any]
-    BigIntegerField: TypeAlias = models.BigIntegerField[Any, Any]
-    BigAutoField: TypeAlias = models.BigAutoField[Any, Any]
 else:
-    Field, BigIntegerField, BigAutoField = models.Field, models.BigIntegerField, models.BigAutoField
+    Field = models.Field
+
+OPERATION = "rowkey.django.ConvertKey in place of AlterField"
 
 Deconstructed: TypeAlias = tuple[str, str, Any, dict[str, Any]]
 
@@ -30,14 +32,17 @@ def public_path(path: str) -> str:
     return re.sub(r"^rowkey\.django\._\w+", "rowkey.django", path)
 
 
-def validated(key_type: KeyType[Key], value: object) -> Key | None:
-    try:
-        return None if value is None else key_type.parse(value)
-    except InvalidValueError as error:
-        raise ValidationError(str(error), code="invalid") from None
+class InvalidIdError(ValidationError, InvalidValueError):
+    """Forms and the admin catch the one, and lookups in other packages the other."""
+
+    def __init__(self, message: str, code: str = "invalid", params: None = None) -> None:
+        super().__init__(message, code)  # Pickling passes all three.
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
-class KeyField(Field):
+class KeyField(OwnField[Set, Get]):
     """Options that a field implies are left out of its migrations."""
 
     _key_type: KeyType[Any]
@@ -59,12 +64,18 @@ class KeyField(Field):
                 del options[option]
         return name, public_path(path), arguments, options
 
-    def to_python(self, value: object) -> object:
-        """The key, from itself or its text. Anything else is a `ValidationError`."""
-        return validated(self._key_type, value)
+
+class IdField(KeyField[Set, Get]):
+    """Holds an id that is made when the object is built."""
+
+    compact: bool
+
+    def _declared_storage(self, connection: _compat.Connection) -> Storage:
+        """How its column in that database holds the ids."""
+        raise NotImplementedError
 
 
-class CountedField(Field):
+class CountedField(OwnField[Set, Get]):
     """Gets its key when the row is saved, since only then is the database known."""
 
     _declared: Counted

@@ -1,12 +1,14 @@
-"""System checks that find what would fail the first insert. They change nothing.
+"""System checks that find what would fail the first insert, or a password reset.
 
-Like Django's own checks of a database, they run in `migrate` and in `check --database`.
+They change nothing. Those of a database run in `migrate` and in `check --database`.
 """
 
 from collections.abc import Iterator, Sequence
 
 from django.apps import AppConfig, apps
+from django.conf import settings
 from django.core import checks
+from django.urls import NoReverseMatch, get_script_prefix, reverse
 
 from rowkey._allocation.allocator import Allocator
 from rowkey._allocation.sequence import Sequence as KeySequence
@@ -18,7 +20,11 @@ from rowkey._stores.sql import SqlStore
 from rowkey.django._base import CountedField
 from rowkey.django._compat import Connection
 from rowkey.django._counters import FieldColumn, bindings_of, fields_in
+from rowkey.django._fields import TypeIdField
+from rowkey.django._packages._paths import key_of
 from rowkey.errors import InvalidValueError, StoreError, UnsafeStoreError
+
+_RESET = "account_reset_password_from_key"
 
 
 @checks.register(checks.Tags.database)
@@ -79,3 +85,33 @@ def _given_store(counted: Counted) -> Store | None:
         return given.store if given else None
     owner = given._owner if isinstance(given, KeySequence) else given._keys
     return owner.store if owner else MemoryStore()
+
+
+@checks.register(checks.Tags.urls)
+def check_allauth(**options: object) -> list[checks.CheckMessage]:
+    if not (apps.is_installed("allauth.account") and getattr(settings, "ROOT_URLCONF", None)):
+        return []
+    key = key_of(apps.get_model(settings.AUTH_USER_MODEL)._meta.pk)
+    if not isinstance(key, TypeIdField) or not (link := _reset_link("user")):
+        return []
+    if _reset_link(key._source.new()):
+        return []
+    route = link.removeprefix(get_script_prefix()).replace(
+        "user-key", r"(?P<uidb36>\w+)-(?P<key>.+)"
+    )
+    return [
+        checks.Warning(
+            "allauth's password reset URL takes no underscore, so these users' links are 404s.",
+            hint=f'Add to your urlpatterns: re_path(r"^{route}$", '
+            f'allauth.account.views.password_reset_from_key, name="{_RESET}")',
+            obj=key,
+            id="rowkey.W004",
+        )
+    ]
+
+
+def _reset_link(user: str) -> str | None:
+    try:
+        return reverse(_RESET, kwargs={"uidb36": user, "key": "key"})
+    except NoReverseMatch:
+        return None

@@ -7,11 +7,12 @@ there is no public way to these. A test checks each against the installed versio
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from importlib import import_module
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from django.db import models, router
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.constants import OnConflict
+from django.db.models.sql import compiler
 
 Connection: TypeAlias = BaseDatabaseWrapper
 Fields: TypeAlias = "list[models.Field[Any, Any]]"
@@ -97,6 +98,42 @@ def around_inserts_that_return(hook: Insert) -> None:
     models.QuerySet._insert = _insert  # type: ignore[attr-defined]
 
 
+class Running(NamedTuple):
+    writes: bool
+
+
+def running(connection: Connection) -> Running | None:
+    """The ORM's statement that is being compiled in order to be run, and not only printed."""
+    return vars(connection).get("rowkey_running")
+
+
+@cache
+def note_running_statements() -> None:
+    writers = compiler.SQLInsertCompiler, compiler.SQLUpdateCompiler, compiler.SQLDeleteCompiler
+    reading, writing = Running(writes=False), Running(writes=True)
+
+    def noting(execute: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(execute)
+        def execute_sql(self: Any, *arguments: object, **options: object) -> object:
+            state = vars(self.connection)
+            outer = state.get("rowkey_running")
+            state["rowkey_running"] = writing if isinstance(self, writers) else reading
+            try:
+                return execute(self, *arguments, **options)
+            finally:
+                state["rowkey_running"] = outer
+
+        return execute_sql
+
+    for each in (compiler.SQLCompiler, compiler.SQLInsertCompiler):
+        each.execute_sql = noting(each.execute_sql)  # type: ignore[method-assign]
+
+
+def can_undo(editor: Any) -> bool:
+    """Whether an error rolls the whole migration back."""
+    return bool(editor.atomic_migration)
+
+
 def written_to(queryset: Any) -> str:
     """The alias of the database that a queryset would write to."""
     alias: str = queryset._db or router.db_for_write(queryset.model, **queryset._hints)
@@ -124,8 +161,8 @@ def query_unlogged(connection: Connection, statement: str) -> list[Any]:
 @cache
 def mend_mssql_django(has_no_identity: Callable[[object], bool]) -> None:
     cursor = import_module("mssql.base").CursorWrapper
-    compiler = import_module("mssql.compiler").SQLInsertCompiler
-    declare, allow_explicit_key = cursor._as_sql_type, compiler.fix_auto
+    inserts = import_module("mssql.compiler").SQLInsertCompiler
+    declare, allow_explicit_key = cursor._as_sql_type, inserts.fix_auto
 
     def _as_sql_type(self: object, kind: type, value: object) -> str:
         """With GROUP BY it declares bytes as `VARBINARY`, which keeps only the first."""
@@ -139,4 +176,4 @@ def mend_mssql_django(has_no_identity: Callable[[object], bool]) -> None:
             return sql
         return allow_explicit_key(self, sql, options, *arguments)
 
-    cursor._as_sql_type, compiler.fix_auto = _as_sql_type, fix_auto
+    cursor._as_sql_type, inserts.fix_auto = _as_sql_type, fix_auto

@@ -6,13 +6,14 @@ from django.urls import register_converter
 from django.urls.converters import get_converters
 
 from rowkey._ids.typeid import TypeId
+from rowkey._keys import spellings
 from rowkey._keys.kinds import KINDS, Kind
 from rowkey._keys.types import typeid_type
 
 
 def _converter(parse: Callable[[str], object]) -> type:
     class Converter:
-        regex = "[0-9A-Za-z_-]{1,90}"
+        regex = spellings.URL_PATTERN
 
         def to_python(self, text: str) -> object:
             return parse(text)  # To Django, a ValueError means that the path does not match.
@@ -25,14 +26,12 @@ def _converter(parse: Callable[[str], object]) -> type:
 
 def typeid_converter(of: type[TypeId] | str) -> type:
     """A converter for one prefix or `TypeId` subclass, to pass to `register_converter`."""
-    return _converter(typeid_type(of).parse)
+    return _converter(spellings.parser(typeid_type(of)))
 
 
 def _register(kind: Kind) -> None:
     if kind.name not in get_converters():
-        # A converter for TypeIDs takes any prefix.
-        parse = TypeId if kind.type.cls is TypeId else kind.type.parse
-        register_converter(_converter(parse), kind.name)
+        register_converter(_converter(spellings.parser_of_any_prefix(kind.type)), kind.name)
 
 
 for _kind in KINDS.values():

@@ -49,6 +49,15 @@ class FieldColumn(Column):
     def query(self, statement: str) -> Sequence[Sequence[Any]]:
         return _compat.query_unlogged(self._connection, statement)
 
+    def execute(self, pieces: Sequence[str], rows: Sequence[Sequence[Any]]) -> Sequence[Any]:
+        statement = "%s".join(piece.replace("%", "%%") for piece in pieces)
+        with self._connection.cursor() as cursor:
+            if len(rows) > 1:
+                cursor.executemany(statement, rows)
+                return []
+            cursor.execute(statement, rows[0])
+            return list(cursor.fetchall()) if cursor.description else []
+
     def location(self) -> str:
         return str(self._connection.settings_dict["NAME"])
 

@@ -5,21 +5,16 @@ from typing import Any, Self, cast
 from django.db import models
 
 from rowkey._databases import database_of
-from rowkey._keys.types import INTEGER
+from rowkey._keys.types import INTEGER, parse_integer
 from rowkey._orm.counted import Allocated, Counters, Leased
-from rowkey.django import _rest, _saving, _schema
-from rowkey.django._base import (
-    BigAutoField,
-    BigIntegerField,
-    CountedField,
-    Deconstructed,
-    KeyField,
-    public_path,
-)
+from rowkey.django import _saving, _schema
+from rowkey.django._base import CountedField, Deconstructed, InvalidIdError, KeyField, public_path
 from rowkey.django._compat import Connection
+from rowkey.django._typing import BigAutoField, BigIntegerField, Get, GetNumber, Set, SetNumber
+from rowkey.errors import InvalidValueError
 
 
-class _Saved(CountedField):
+class _Saved(CountedField[Set, Get]):
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
         """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
@@ -28,14 +23,21 @@ class _Saved(CountedField):
         _schema.watch_migrations()
 
 
-class _Integer(_Saved, KeyField, BigIntegerField):
+class _Integer(_Saved[Set, Get], KeyField[Set, Get], BigIntegerField[Set, Get]):
     _key_type = INTEGER
 
     def _implied_options(self, given: dict[str, Any]) -> dict[str, Any]:
         return {"editable": False, "blank": True}
 
+    def to_python(self, value: object) -> int | None:
+        """The key, from itself or its text. Anything else is a `ValidationError`."""
+        try:
+            return None if value is None else parse_integer(value)
+        except InvalidValueError as error:
+            raise InvalidIdError(str(error)) from None
 
-class SnowflakeField(_Integer):
+
+class SnowflakeField(_Integer[SetNumber, GetNumber]):
     """A Snowflake, unique in the model's own database or among all the users of `allocator`."""
 
     description = "Snowflake"
@@ -44,13 +46,8 @@ class SnowflakeField(_Integer):
         self._declared = Leased(allocator)
         super().__init__(*arguments, **options)
 
-    def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
-        """Add the field to its model, and take part in saving it."""
-        super().contribute_to_class(cls, *arguments, **options)
-        _rest.write_as_strings(SnowflakeField)
 
-
-class _Allocated(_Saved):
+class _Allocated(_Saved[Set, Get]):
     description = "Allocated integer key"
     _declared: Allocated
 
@@ -75,7 +72,7 @@ class _Allocated(_Saved):
         return name, public_path(path), arguments, {**options, **narrow}
 
 
-class _AllocatedNumber(_Allocated, _Integer):
+class AllocatedNumber(_Allocated, _Integer):
     """An `AllocatedField` beside the primary key, which Django does not allow of an auto field."""
 
     def deconstruct(self) -> Deconstructed:
@@ -83,7 +80,7 @@ class _AllocatedNumber(_Allocated, _Integer):
         return name, "rowkey.django.AllocatedField", arguments, options
 
 
-class AllocatedField(_Allocated, BigAutoField):
+class AllocatedField(_Allocated[SetNumber, GetNumber], BigAutoField[SetNumber, GetNumber]):
     """1, 2, 3, ..., known before the INSERT. It stands in for `BigAutoField`.
 
     On PostgreSQL the keys come from the column's own identity. Elsewhere they come from a counter
@@ -93,7 +90,7 @@ class AllocatedField(_Allocated, BigAutoField):
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         if cls is AllocatedField and not (options.get("primary_key") or any(arguments[2:3])):
-            return cast(Self, _AllocatedNumber(*arguments, **options))
+            return cast(Self, AllocatedNumber(*arguments, **options))
         return super().__new__(cls)
 
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:

@@ -1,113 +1,70 @@
-"""Carry a column's highest key through the migrations that change where its keys come from.
-
-Django's operations know nothing of counters, so this wraps three methods of its schema editors.
-"""
+"""Take part in unedited migrations. Django has no hook for that, so we wrap its editors."""
 
 from collections.abc import Callable
-from functools import cache, partialmethod, wraps
+from functools import cache, partial, partialmethod, wraps
 from typing import Any, TypeAlias
 
 from django.db import models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor as Editor
+from django.db.migrations import Migration
+from django.db.migrations.state import ProjectState
 
-from rowkey._orm.counted import Allocated
-from rowkey._orm.history import History
-from rowkey.django._base import CountedField, Field, counted_fields
-from rowkey.django._counters import FieldColumn, bindings_of
+from rowkey.django import _carrying, _conversion, _filling
+from rowkey.django._base import Field
 
 Model: TypeAlias = type[models.Model]
-
-
-def _allocated(field: Field) -> Allocated | None:
-    counted = field._counted if isinstance(field, CountedField) else None
-    return counted if isinstance(counted, Allocated) else None
-
-
-def _has_generator(editor: Editor, field: Field) -> bool:
-    """As its migrations say. A table of rowkey 0.1 may lack the identity that they give it."""
-    if isinstance(field, CountedField):
-        return field._has_generator(editor.connection)
-    return isinstance(field, models.AutoField)
-
-
-def _history(editor: Editor, field: Field, table: str, counted: Allocated) -> History:
-    column = FieldColumn(editor.connection, field, table)
-    return bindings_of(editor.connection).history(column, counted)
-
-
-def _is_only_printing(editor: Editor) -> bool:
-    if editor.collect_sql:
-        editor.collected_sql.append("-- rowkey carries the highest key over only in `migrate`.")
-    return editor.collect_sql
 
 
 def _alter_field(
     editor: Editor,
     alter: Callable[..., None],
     model: Model,
-    old: Field,
-    new: Field,
-    *arguments: object,
-    **options: object,
+    old_field: Field,
+    new_field: Field,
+    strict: bool = False,
 ) -> None:
-    before, after = _allocated(old), _allocated(new)
-    had, has = _has_generator(editor, old), _has_generator(editor, new)
-    needs_counter = (
-        after
-        and not has
-        and (had or not before or (old.column, old.primary_key) != (new.column, new.primary_key))
-    )
-    needs_generator = has and ((before and not after) or (after and not had))
-    counted, table = after or before, model._meta.db_table
-    changes = (needs_counter or needs_generator) and isinstance(old, models.IntegerField)
-    if not (counted and changes) or _is_only_printing(editor):
-        return alter(editor, model, old, new, *arguments, **options)
-    top = _history(editor, old, table, before or counted).highest()
-    history = _history(editor, new, table, counted)
-    if had != has:
-        FieldColumn(editor.connection, old, table).catalog.require_changeable_generator()
-    if needs_counter:
-        history.to_counter(top)
-    alter(editor, model, old, new, *arguments, **options)
-    if needs_generator:
-        history.to_generator(top)
-    return None
+    steps = [_carrying.alter_field, _conversion.alter_field]
+    if old_field.null and not new_field.null and _filling.is_filled(new_field):
+        steps.insert(1, _filling.make_required)
+    alter = partial(alter, strict=strict)
+    for step in steps:  # The last is the outermost.
+        alter = partial(_through, step, alter)
+    alter(editor, model, old_field, new_field)
 
 
-def _alter_db_table(
-    editor: Editor, rename: Callable[..., None], model: Model, old_db_table: str, new_db_table: str
+def _through(
+    step: Callable[..., None], inner: Callable[..., None], editor: Editor, *arguments: object
 ) -> None:
-    rename(editor, model, old_db_table, new_db_table)
-    for field in counted_fields(model) if old_db_table != new_db_table else ():
-        if (counted := _allocated(field)) and not editor.collect_sql:
-            old_name = FieldColumn(editor.connection, field, old_db_table).catalog.raw_table
-            _history(editor, field, new_db_table, counted).after_renaming(old_name)
+    step(editor, inner, *arguments)
 
 
 def _add_field(editor: Editor, add: Callable[..., None], model: Model, field: Field) -> None:
-    """Only a generator can number the rows that are there, so the column has one for a moment."""
-    counted = _allocated(field)
-    if not (counted and isinstance(field, models.AutoField)) or _has_generator(editor, field):
-        return add(editor, model, field)
-    kind = models.AutoField if counted.bits == 32 else models.BigAutoField
-    stock: Field = kind(primary_key=True, db_column=field.db_column, db_comment=field.db_comment)
-    stock.set_attributes_from_name(field.name)
-    stock.model = model
-    add(editor, model, stock)
-    return editor.alter_field(model, stock, field)
+    is_filled = _filling.is_filled(field) and not field.primary_key
+    (_filling.add_field if is_filled else _carrying.add_field)(editor, add, model, field)
 
 
 @cache
 def _wrap(editor: type[Editor]) -> None:
     hooks = {
         "alter_field": _alter_field,
-        "alter_db_table": _alter_db_table,
+        "alter_db_table": _carrying.alter_db_table,
         "add_field": _add_field,
     }
     if not hasattr(editor, "_rowkey_carries"):
         editor._rowkey_carries = True  # type: ignore[attr-defined]
         for name, hook in hooks.items():
             setattr(editor, name, partialmethod(hook, getattr(editor, name)))
+
+
+def _refusing_early(run: Callable[..., ProjectState], backwards: bool) -> Callable[..., Any]:
+    @wraps(run)
+    def checked(
+        self: Migration, project_state: ProjectState, schema_editor: Editor, *rest: Any, **more: Any
+    ) -> ProjectState:
+        _conversion.refuse_early(self, project_state, schema_editor, backwards)
+        return run(self, project_state, schema_editor, *rest, **more)
+
+    return checked
 
 
 @cache
@@ -121,3 +78,5 @@ def watch_migrations() -> None:
         original(self, *arguments, **options)
 
     Editor.__init__ = __init__  # type: ignore[method-assign]
+    Migration.apply = _refusing_early(Migration.apply, False)  # type: ignore[method-assign]
+    Migration.unapply = _refusing_early(Migration.unapply, True)  # type: ignore[method-assign]

@@ -5,8 +5,9 @@ from importlib.util import find_spec
 from rowkey._runtime.extras import needs_extra
 
 with needs_extra("sqlalchemy"):
-    from rowkey.sqlalchemy import _compat
+    from rowkey.sqlalchemy import _compat, _fitting, _packages, _references  # noqa: F401
     from rowkey.sqlalchemy._counters import advance_counters
+    from rowkey.sqlalchemy._dataclasses import MappedAsDataclass
     from rowkey.sqlalchemy._events import assign_keys
     from rowkey.sqlalchemy._identity import KeyIdentity
     from rowkey.sqlalchemy._keys import (
@@ -20,7 +21,9 @@ with needs_extra("sqlalchemy"):
         uuid7_key,
     )
     from rowkey.sqlalchemy._types import (
+        CombType,
         IntegerKeyType,
+        SnowflakeType,
         SqlServerCombType,
         TypeIdType,
         UlidType,
@@ -32,8 +35,11 @@ if find_spec("alembic"):
     _compat.load_alembic_support()
 
 __all__ = [
+    "CombType",
     "IntegerKeyType",
     "KeyIdentity",
+    "MappedAsDataclass",
+    "SnowflakeType",
     "SqlServerCombType",
     "TypeIdType",
     "UlidType",

@@ -11,6 +11,7 @@ from sqlalchemy import (
     BindParameter,
     Column,
     Connection,
+    ForeignKey,
     FromClause,
     Identity,
     Insert,
@@ -47,7 +48,8 @@ def load_alembic_support() -> None:
     import alembic.util
     from alembic.autogenerate import comparators
 
-    import_module("rowkey.sqlalchemy._operations")
+    for operations in ("_carrying", "_conversion", "_filling"):
+        import_module(f"rowkey.sqlalchemy.{operations}")
     if hasattr(alembic.util, "DispatchPriority"):
         import_module("rowkey.sqlalchemy._migrations")
         return
@@ -60,6 +62,26 @@ def load_alembic_support() -> None:
 def hide_tables(autogenerate: Any, names: set[str]) -> None:
     """Keep Alembic's autogenerate from seeing these tables."""
     autogenerate._name_filters.append(lambda name, kind, _: not (kind == "table" and name in names))
+
+
+def after_linking(hook: Callable[[Column[Any], Column[Any]], None]) -> None:
+    """Call it with each foreign key's column and its parent, whichever is declared first."""
+    link = ForeignKey._set_target_column
+
+    def _set_target_column(self: ForeignKey, column: Column[Any]) -> None:
+        link(self, column)
+        hook(self.parent, column)
+
+    ForeignKey._set_target_column = _set_target_column  # type: ignore[method-assign]
+
+
+def for_each_referrer(column: Column[Any], hook: Callable[[Column[Any]], None]) -> None:
+    column._setup_on_memoized_fks(lambda key: hook(key.parent))
+
+
+def core_statement(compiled: Any) -> object:
+    """With the joins that the ORM has added to it."""
+    return getattr(compiled.compile_state, "statement", compiled.statement)
 
 
 def autocommits(connection: Connection) -> bool:

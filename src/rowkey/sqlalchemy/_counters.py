@@ -1,11 +1,12 @@
 """Find a column's source of keys from the connection that its row is inserted on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import Column, Connection, Engine, MetaData, inspect
+from sqlalchemy import Column, Connection, Engine, MetaData, inspect, text
 
 from rowkey._databases import database_of
 from rowkey._keys.sources import KeySource, wait_here
@@ -14,6 +15,7 @@ from rowkey._orm.binding import Bindings
 from rowkey._orm.counted import STOCK, Allocated
 from rowkey._runtime.fork import PerProcess
 from rowkey._stores.sql import SqlStore
+from rowkey.sqlalchemy import _compat
 from rowkey.sqlalchemy._connections import own_connection, wait_off_the_loop
 
 SOURCE = "rowkey"
@@ -68,6 +70,13 @@ class TableColumn(described.Column):
         result = self._connection.exec_driver_sql(statement, execution_options=_AS_WRITTEN)
         return result.all() if result.returns_rows else []
 
+    def execute(self, pieces: Sequence[str], rows: Sequence[Sequence[Any]]) -> Sequence[Any]:
+        first, *rest = (piece.replace(":", r"\:") for piece in pieces)
+        statement = text(first + "".join(f":p{at}{piece}" for at, piece in enumerate(rest)))
+        named = [{f"p{at}": value for at, value in enumerate(row)} for row in rows]
+        result = self._connection.execute(statement, named)
+        return result.all() if result.returns_rows else []
+
     def location(self) -> str:
         return unquote(str(self._connection.engine.url))
 
@@ -76,6 +85,25 @@ class TableColumn(described.Column):
         label = f"{engine.url.host or ''}/{engine.url.database or ''}"
         connect = partial(own_connection, engine, self._connection.connection.driver_connection)
         return SqlStore(engine.dialect.name, connect, label=label)
+
+
+def transaction_on(connection: Connection) -> Callable[[], AbstractContextManager[object]]:
+    """For a step of a migration, which is in a transaction already unless it autocommits."""
+    may_begin = database_of(connection.dialect.name).rewriter().has_transactional_ddl
+    if not (may_begin and _compat.autocommits(connection)):  # On MySQL, BEGIN would unlock tables.
+        return nullcontext
+
+    @contextmanager
+    def transaction() -> Iterator[None]:
+        connection.exec_driver_sql("BEGIN")
+        try:
+            yield
+        except BaseException:
+            connection.exec_driver_sql("ROLLBACK")
+            raise
+        connection.exec_driver_sql("COMMIT")
+
+    return transaction
 
 
 def advance_counters(bind: Engine | Connection, metadata: MetaData) -> dict[str, int]:

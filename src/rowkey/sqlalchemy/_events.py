@@ -7,18 +7,22 @@ keys returned.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, TypeAlias
+from uuid import UUID
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import Column, Connection, Table, event, inspect
 from sqlalchemy.orm import Mapper, Session, scoped_session
 
+from rowkey._keys import spellings
 from rowkey._keys.sources import Generated
 from rowkey._orm.assigning import Share, as_integer, assign, assign_ahead, take_back
 from rowkey._runtime import checks
 from rowkey.errors import WrongTypeError
 from rowkey.sqlalchemy import _compat, _statements
 from rowkey.sqlalchemy._counters import SOURCE, source_of
+from rowkey.sqlalchemy._types import IdType
 
 KeyColumns: TypeAlias = list[tuple[str, Column[Any]]]
 """Each with its attribute's name."""
@@ -46,7 +50,7 @@ def _find_key_columns(mapper: Mapper[Any], cls: type) -> None:
 
 
 def _generate_when_built(cls: type, attribute: str, source: Generated[Any]) -> None:
-    new, parse = source.new, source.type.parse
+    new, parse = source.new, spellings.parser(source.type)
     # These two set every field in __init__, to None if it was not passed.
     fields = getattr(cls, "__dataclass_fields__", {})
     through_init = attribute in getattr(cls, "model_fields", ()) or (
@@ -57,14 +61,42 @@ def _generate_when_built(cls: type, attribute: str, source: Generated[Any]) -> N
     def generate(instance: object, arguments: object, keywords: dict[str, object]) -> None:
         given = keywords.get(attribute)
         if through_init or attribute in keywords:
-            # Parsed, since the session knows an object by the exact value of its key.
             keywords[attribute] = new() if given is None else _parsed(parse, given)
         else:
             instance.__dict__[attribute] = new()
 
 
-def _parsed(parse: Callable[[str], object], value: object) -> object:
-    return parse(value) if isinstance(value, str) else value
+def _parsed(parse: Callable[[Any], object], value: object) -> object:
+    """The session knows an object by the exact value of its key."""
+    return parse(value) if isinstance(value, str | UUID | int) else value
+
+
+@event.listens_for(Mapper, "mapper_configured")
+def _parse_keys_when_set(mapper: Mapper[Any], cls: type) -> None:
+    """Only now has each foreign key its type."""
+    for column in mapper.primary_key:
+        if isinstance(column.type, IdType):
+            attribute = mapper.get_property_by_column(column).key
+            setter = partial(_parse_what_is_set, column.type._parse)
+            event.listen(getattr(cls, attribute), "set", setter, retval=True, raw=True)
+            if attribute in getattr(cls, "model_fields", ()):
+                _parse_in_setattr(cls, attribute, column.type._parse)
+
+
+def _parse_in_setattr(cls: Any, attribute: str, parse: Callable[[Any], object]) -> None:
+    """SQLModel sets an attribute twice, and the second time as it was given."""
+    set_attribute = cls.__setattr__
+
+    def __setattr__(self: object, name: str, value: object) -> None:
+        set_attribute(self, name, _parsed(parse, value) if name == attribute else value)
+
+    cls.__setattr__ = __setattr__
+
+
+def _parse_what_is_set(
+    parse: Callable[[Any], object], state: object, value: object, old: object, initiator: object
+) -> object:
+    return _parsed(parse, value)
 
 
 def _grouped(

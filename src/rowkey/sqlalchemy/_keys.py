@@ -1,6 +1,6 @@
-"""Whole primary key columns. Keyword arguments go to `mapped_column`."""
+"""Whole primary key columns. Other keyword arguments go to `mapped_column`."""
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 from uuid import UUID
 
 from sqlalchemy.orm import MappedColumn, mapped_column
@@ -8,8 +8,6 @@ from sqlalchemy.orm import MappedColumn, mapped_column
 from rowkey._ids.typeid import TypeId
 from rowkey._ids.ulid import Ulid
 from rowkey._ids.unified import UnifiedId
-from rowkey._keys import kinds
-from rowkey._keys.sources import Generated
 from rowkey._orm.counted import Allocated, Counted, Counters, Leased
 from rowkey.sqlalchemy import _compat, _statements
 from rowkey.sqlalchemy import _counters as counters
@@ -18,66 +16,104 @@ from rowkey.sqlalchemy._identity import KeyIdentity
 
 Id = TypeVar("Id", bound=TypeId)
 
+_UNSAID: Any = None
+"""Type checkers learn from the type of `init` that a dataclass leaves the key out."""
+
 
 def allocated_key(
-    allocator: Counters | None = None, *, bits: int = 64, **options: Any
+    allocator: Counters | None = None,
+    *,
+    bits: int = 64,
+    init: Literal[False] = _UNSAID,
+    **options: Any,
 ) -> MappedColumn[int]:
     """1, 2, 3, ..., known before the INSERT.
 
     On PostgreSQL the keys come from the column's own identity. Elsewhere they come from a counter
     in the model's database, and with `allocator` from that.
     """
-    return _key(types.IntegerKeyType(bits), Allocated(allocator, bits), options)
+    return _key(types.IntegerKeyType(bits), init, options, Allocated(allocator, bits))
 
 
-def snowflake_key(allocator: Counters | None = None, **options: Any) -> MappedColumn[int]:
+def snowflake_key(
+    allocator: Counters | None = None, *, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[int]:
     """A Snowflake, unique in the model's own database, or among all the users of `allocator`."""
-    return _key(types.IntegerKeyType(), Leased(allocator), options)
+    return _key(types.SnowflakeType(), init, options, Leased(allocator))
 
 
-def unified_key(**options: Any) -> MappedColumn[UnifiedId]:
+def unified_key(
+    *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[UnifiedId]:
     """A random `UnifiedId`, made when the object is built."""
-    return _key(types.UnifiedIdType(), kinds.UNIFIED, options)
+    return _key(types.UnifiedIdType(compact), init, options)
 
 
-def comb_key(**options: Any) -> MappedColumn[UUID]:
+def comb_key(
+    *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[UUID]:
     """A `uuid.UUID` from `comb`, made when the object is built."""
-    return _key(types.UuidType(), kinds.COMB, options)
+    return _key(types.CombType(compact), init, options)
 
 
-def sqlserver_comb_key(**options: Any) -> MappedColumn[UUID]:
+def sqlserver_comb_key(
+    *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[UUID]:
     """A `uuid.UUID` from `sqlserver_comb`, made when the object is built."""
-    return _key(types.SqlServerCombType(), kinds.SQLSERVER_COMB, options)
+    return _key(types.SqlServerCombType(compact), init, options)
 
 
-def uuid7_key(**options: Any) -> MappedColumn[UUID]:
+def uuid7_key(
+    *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[UUID]:
     """A `uuid.UUID` from `uuid7`, made when the object is built."""
-    return _key(types.UuidType(), kinds.UUID7, options)
+    return _key(types.UuidType(compact), init, options)
 
 
-def ulid_key(**options: Any) -> MappedColumn[Ulid]:
+def ulid_key(
+    *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[Ulid]:
     """A `Ulid`, made when the object is built."""
-    return _key(types.UlidType(), kinds.ULID, options)
+    return _key(types.UlidType(compact), init, options)
 
 
-def typeid_key(of: type[Id] | str, **options: Any) -> MappedColumn[Id]:
+@overload
+def typeid_key(
+    of: type[Id], *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[Id]: ...
+
+
+@overload
+def typeid_key(
+    of: str, *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[TypeId]: ...
+
+
+def typeid_key(
+    of: type[TypeId] | str, *, compact: bool = False, init: Literal[False] = _UNSAID, **options: Any
+) -> MappedColumn[Any]:
     """A `TypeId`, made when the object is built. `of` is a `TypeId` subclass, or a prefix."""
-    return _key(types.TypeIdType(of), kinds.typeid_source(of), options)
+    return _key(types.TypeIdType(of, compact), init, options)
 
 
 def _key(
-    column_type: types.KeyColumnType, source: Generated[Any] | Counted, options: dict[str, Any]
+    column_type: types.KeyColumnType,
+    init: bool | None,
+    options: dict[str, Any],
+    counted: Counted | None = None,
 ) -> MappedColumn[Any]:
     _statements.watch_statements()
-    if isinstance(source, Counted):
-        default: Any = _statements.column_default
-    else:
-        default = lambda: source.new()  # noqa: E731 (SQLAlchemy reads the signature)
     given: dict[str, Any] = {"primary_key": True, "autoincrement": False} | options
+    if isinstance(column_type, types.IdType):
+        source: Any = column_type._source
+        default: Any = lambda: source.new()  # noqa: E731 (SQLAlchemy reads the signature)
+    else:
+        source, default = counted, _statements.column_default
     given["info"] = {**options.get("info", {}), counters.SOURCE: source}
-    is_own_key = isinstance(source, Counted) and source.may_use_sequence(given["primary_key"])
+    is_own_key = counted is not None and counted.may_use_sequence(given["primary_key"])
     identity = [KeyIdentity()] if is_own_key and "server_default" not in options else []
+    given |= {} if init is None else {"init": init}
     column = mapped_column(column_type, *identity, insert_default=default, **given)
-    if not options.keys() & {"init", "default", "default_factory"}:
+    if not given.keys() & {"init", "default", "default_factory"}:
         _compat.leave_out_of_init(column)
     return column

@@ -1,21 +1,21 @@
-"""Teach Alembic's autogenerate our types, the counter table, and changes of a key's source."""
+"""Teach Alembic's autogenerate our types, the counter table, and our operations."""
 
 from typing import Any, Literal
 
 from alembic.autogenerate import comparators
 from alembic.autogenerate.api import AutogenContext
-from alembic.operations.ops import UpgradeOps
+from alembic.operations.ops import AlterColumnOp, UpgradeOps
 from alembic.util import DispatchPriority, PriorityDispatchResult
 from sqlalchemy import Column, Integer
 
 from rowkey._databases import database_of
 from rowkey._orm.counted import Allocated
 from rowkey._stores.sql import tables_in_use
-from rowkey.sqlalchemy import _compat
+from rowkey.sqlalchemy import _compat, _conversion, _filling
+from rowkey.sqlalchemy._carrying import CarryKeys
 from rowkey.sqlalchemy._counters import SOURCE, TableColumn, bindings_of
 from rowkey.sqlalchemy._identity import KeyIdentity
-from rowkey.sqlalchemy._operations import CarryKeys
-from rowkey.sqlalchemy._types import IntegerKeyType, KeyColumnType
+from rowkey.sqlalchemy._types import IdType, IntegerKeyType, KeyColumnType
 
 CONTINUE, STOP = PriorityDispatchResult.CONTINUE, PriorityDispatchResult.STOP
 _STEPS = "rowkey_steps"
@@ -73,10 +73,22 @@ def _compare_sources(
 
 
 @comparators.dispatch_for("column", priority=DispatchPriority.FIRST, subgroup="types")
-def _compare_types(context: AutogenContext, *columns: Any) -> PriorityDispatchResult:
+def _compare_types(
+    context: AutogenContext,
+    alter: AlterColumnOp,
+    schema: str | None,
+    table: str,
+    name: str,
+    found: Column[Any],
+    declared: Column[Any],
+) -> PriorityDispatchResult:
     """Where a key's type is its generator, the integer types differ in nothing else."""
-    *_, found, declared = columns
-    assert context.dialect is not None
+    assert context.dialect is not None and context.connection is not None
+    if isinstance(declared.type, IdType):
+        column = TableColumn(context.connection, schema, table, name, declared.primary_key)
+        if _conversion.holds_another_kind(column, declared.type._storage(context.dialect)):
+            alter.existing_type, alter.modify_type = found.type, declared.type
+            return STOP
     is_ours = isinstance(declared.type, IntegerKeyType) or declared in vars(context)[_STEPS]
     all_alike = database_of(context.dialect.name).narrow_key_type is not None
     return STOP if is_ours and all_alike and isinstance(found.type, Integer) else CONTINUE
@@ -87,6 +99,8 @@ def _after_comparing(
     context: AutogenContext, upgrade: UpgradeOps, schemas: object
 ) -> PriorityDispatchResult:
     """Altering a column on MySQL drops its generator, so that is read first and added last."""
+    _filling.add_steps(context.table_key_to_table, upgrade)
+    _conversion.move_to_front(upgrade)
     for step in vars(context).pop(_STEPS).values():
         upgrade.ops.insert(0 if step.to == "counter" else len(upgrade.ops), step)
     return CONTINUE

@@ -33,6 +33,9 @@ class SQLServer(Database):
     def uuid_type(self, in_guid_order: bool) -> str | None:
         return "uniqueidentifier" if in_guid_order else None
 
+    def scatters_uuids(self, version: int | None) -> bool:
+        return True
+
     def connector(self, url: ServerUrl) -> Connector:
         from rowkey._databases.mssql import client
 

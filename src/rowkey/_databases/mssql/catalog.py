@@ -12,6 +12,18 @@ class SQLServerCatalog(Catalog):
         table = self.text(home.table)
         return bool(self.one(f"SELECT HAS_PERMS_BY_NAME({table}, 'OBJECT', 'SELECT')"))
 
+    def any_row(self) -> str:
+        return f"ORDER BY (SELECT NULL) {self.first_rows(1)}"
+
+    def _type_query(self) -> str:
+        return (
+            "SELECT CONCAT(TYPE_NAME(system_type_id), '(', "
+            "COLUMNPROPERTY(object_id, name, 'Precision'), ')') AS type_name, "
+            "default_object_id AS has_default FROM sys.columns "
+            f"WHERE object_id = OBJECT_ID({self.text(self.table)}) "
+            f"AND name = {self.text(self.raw_column)}"
+        )
+
     def generator(self) -> Generator:
         rows = self.query(
             "SELECT CAST(last_value AS BIGINT) FROM sys.identity_columns "

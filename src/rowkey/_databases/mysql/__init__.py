@@ -1,7 +1,4 @@
-"""MySQL, MariaDB, and the servers that speak their protocol.
-
-MariaDB's UUID type is not used: it reorders the bytes by the UUID's version, and by the server's.
-"""
+"""MySQL, MariaDB, and the servers that speak their protocol."""
 
 from __future__ import annotations
 
@@ -14,6 +11,7 @@ if TYPE_CHECKING:
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
+    from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
     from rowkey._databases.url import ServerUrl
 
@@ -23,9 +21,14 @@ class MySQL(Database):
     names = ("mysql", "mariadb", "mysql2")
     holds_counters = True
     quotes = ("`", "`")
+    binds_uuids = False
 
     def text(self, value: str) -> str:
         return f"_utf8mb4 X'{value.encode().hex()}'"
+
+    def scatters_uuids(self, version: int | None) -> bool:
+        """MariaDB reorders the groups of versions 1 to 5, and its older releases those of all."""
+        return version is not None and version <= 5
 
     def connector(self, url: ServerUrl) -> Connector:
         from rowkey._databases.mysql import client
@@ -41,6 +44,11 @@ class MySQL(Database):
         from rowkey._databases.mysql.counters import MySQLCounters
 
         return MySQLCounters
+
+    def rewriter(self) -> type[Rewriter]:
+        from rowkey._databases.mysql.rewriting import MySQLRewriter
+
+        return MySQLRewriter
 
     def measurer(self) -> type[Target]:
         from rowkey._databases.mysql.measuring import MySQLTarget

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
+    from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
     from rowkey._databases.url import ServerUrl
 
@@ -43,6 +44,11 @@ class PostgreSQL(Database):
         from rowkey._databases.postgresql.counters import PostgreSQLCounters
 
         return PostgreSQLCounters
+
+    def rewriter(self) -> type[Rewriter]:
+        from rowkey._databases.postgresql.rewriting import PostgreSQLRewriter
+
+        return PostgreSQLRewriter
 
     def measurer(self) -> type[Target]:
         from rowkey._databases.postgresql.measuring import PostgreSQLTarget

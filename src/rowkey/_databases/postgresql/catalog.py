@@ -35,6 +35,12 @@ class PostgreSQLCatalog(SequenceCatalog):
             f"AND a.attname = {self.text(self.raw_column)}::name"
         )
 
+    def _type_query(self) -> str:
+        return (
+            "SELECT format_type(a.atttypid, a.atttypmod), a.atthasdef OR a.attidentity <> '' "
+            f"FROM pg_attribute a WHERE {self._attribute}"
+        )
+
     def find(self) -> Found | None:
         rows = self.query(
             f"SELECT {_FINGERPRINT}, has_column_privilege(a.attrelid, a.attnum, 'SELECT'), "

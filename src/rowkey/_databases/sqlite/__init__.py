@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rowkey._databases.connector import Connector
     from rowkey._databases.counters import CounterTable
     from rowkey._databases.measuring import Target
+    from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
 
 
@@ -40,6 +41,11 @@ class SQLite(Database):
         from rowkey._databases.sqlite.catalog import SQLiteCatalog
 
         return SQLiteCatalog
+
+    def rewriter(self) -> type[Rewriter]:
+        from rowkey._databases.sqlite.rewriting import SQLiteRewriter
+
+        return SQLiteRewriter
 
     def measurer(self) -> type[Target]:
         from rowkey._databases.sqlite.measuring import SQLiteTarget

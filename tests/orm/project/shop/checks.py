@@ -146,7 +146,7 @@ class Interfaces(TestCase):
     def test_forms(self):
         user_form = forms.modelform_factory(User, fields="__all__")
         assert list(user_form().fields) == ["seen"]
-        assert "expected 36 characters" in user_form({"seen": "junk"}).errors["seen"][0]
+        assert "valid UUID" in user_form({"seen": "junk"}).errors["seen"][0]
         assert user_form({"seen": ""}).save().seen is None
         user = user_form({"seen": str(seen := rowkey.uuid7()).upper()}).save()
         assert user.seen == seen

@@ -12,6 +12,7 @@ from sqlalchemy import inspect
 from rowkey._orm.counted import Allocated, Counters
 from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy._counters import TableColumn, bindings_of
+from rowkey.sqlalchemy._rendering import render_call
 
 Source = Literal["counter", "generator"]
 
@@ -81,7 +82,4 @@ def _carry(operations: Operations, step: CarryKeys) -> None:
 
 @renderers.dispatch_for(CarryKeys)
 def _render(context: AutogenContext, step: CarryKeys) -> str:
-    context.imports.add("import rowkey.sqlalchemy")
-    prefix = context.opts.get("alembic_module_prefix") or ""
-    schema = f", schema={str(step.schema)!r}" if step.schema else ""
-    return f"{prefix}carry_keys({str(step.table)!r}, {str(step.column)!r}, to={step.to!r}{schema})"
+    return render_call(context, "carry_keys", step, f"to={step.to!r}")

@@ -1,0 +1,36 @@
+"""SQLAlchemy's `MappedAsDataclass`, with our keys among the calls that type checkers know."""
+
+from typing import TYPE_CHECKING, dataclass_transform
+
+from sqlalchemy import orm
+
+from rowkey.sqlalchemy import _keys as keys
+
+if TYPE_CHECKING:
+
+    @dataclass_transform(
+        field_specifiers=(
+            orm.MappedColumn,
+            orm.RelationshipProperty,
+            orm.Composite,
+            orm.Synonym,
+            orm.mapped_column,
+            orm.relationship,
+            orm.composite,
+            orm.synonym,
+            orm.deferred,
+            keys.allocated_key,
+            keys.comb_key,
+            keys.snowflake_key,
+            keys.sqlserver_comb_key,
+            keys.typeid_key,
+            keys.ulid_key,
+            keys.unified_key,
+            keys.uuid7_key,
+        )
+    )
+    class MappedAsDataclass(orm.MappedAsDataclass):
+        """SQLAlchemy's own. Type checkers know that a key is left out of its `__init__`."""
+
+else:
+    MappedAsDataclass = orm.MappedAsDataclass
