@@ -8,7 +8,18 @@ import platform
 import rowkey
 from benchmarks.harness import HEADER
 
-GROUPS = ["ids", "values", "allocator", "commands", "orm", "trees", "columns", "files", "spark"]
+GROUPS = [
+    "ids",
+    "values",
+    "allocator",
+    "commands",
+    "orm",
+    "fields",
+    "trees",
+    "columns",
+    "files",
+    "spark",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}")

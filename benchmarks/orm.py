@@ -1,4 +1,4 @@
-"""Through the ORMs, in microseconds a parent with its child, or a row read"""
+"""Integer keys through the ORMs, in microseconds a parent with its child"""
 
 import tempfile
 from contextlib import ExitStack
@@ -12,8 +12,7 @@ from tests.support.databases import Database
 from tests.support.shops import open_shop
 
 PARENTS = 20_000
-ROWS_READ = 100_000
-OURS = ["allocated", "snowflake", "typeid"]
+OURS = ["allocated", "snowflake"]
 
 
 def rows():
@@ -47,26 +46,11 @@ def rows_of(framework, label, database):
                         target = 0.9
                     if peer in seconds:
                         yield Row(case, seconds[kind], peer, seconds[peer], target, "µs")
-        if label == "MySQL":
-            return  # It reads bytes, as SQLite does.
-        readers = {
-            kind: stack.enter_context(open_shop(framework, kind, database))
-            for kind in ("unified", "uuid7")
-        }
-        readers |= {kind: shops[kind] for kind in ("typeid", "uuid4")}
-        for kind, shop in readers.items():
-            shop.insert(range(ROWS_READ - 2 * PARENTS * (kind in shops)), bulk=True)
-        for what, method in {"objects": "read", "ids alone": "page"}.items():
-            seconds = best_of({kind: getattr(shop, method) for kind, shop in readers.items()}, 3)
-            for kind in ("unified", "uuid7", "typeid"):
-                ours, theirs = (seconds[each] * 1e6 / ROWS_READ for each in (kind, "uuid4"))
-                case = f"{framework}, {label}, reading {what}: {kind}"
-                yield Row(case, ours, "a plain UUID column", theirs, 1 / 1.2, "µs")
 
 
-def inserting(shops, bulk, steps):
+def inserting(shops, bulk, steps, parents=PARENTS):
     """The kinds take turns at a share of the parents, and each one's median share counts."""
-    share = PARENTS // steps
+    share = parents // steps
     work = {kind: partial(shop.insert, range(share), bulk) for kind, shop in shops.items()}
     return {kind: seconds * 1e6 / share for kind, seconds in best_of(work, steps, median).items()}
 

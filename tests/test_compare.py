@@ -37,7 +37,9 @@ def test_a_plain_user_gets_every_kind_and_nothing_is_left(database, name):
     done = rowkey("compare", "--url", unprivileged(db), "--rows", 3000, "--json")
     report = json.loads(done.stdout)
     results = {result["kind"]: result for result in report["results"]}
-    assert set(results) == {*KINDS, "allocated", "uuid4", "identity"}
+    as_text = {f"{kind}-text" for kind in ("unified", "uuid7", "ulid", "typeid")}
+    assert set(results) == {*KINDS, *as_text, "allocated", "uuid4", "identity"}
+    assert results["typeid-text"]["index_bytes"] > results["typeid"]["index_bytes"]
     assert all(result["rows_per_second"] > 0 for result in results.values())
     assert results["uuid4"]["index_bytes"] > results["allocated"]["index_bytes"]
     assert name == "sqlite" or 10 < results["uuid7"]["log_bytes_per_row"] < 1000
@@ -57,7 +59,7 @@ def test_without_a_url_it_ignores_the_environment_and_can_draw(tmp_path):
 
 
 def test_keys_follow_a_simulated_clock():
-    ids = [key for batch in keys.commits(keys.kind_named("comb"), 24_000) for key, _ in batch]
+    ids = [key for batch in keys.commits("comb", 24_000) for key, _ in batch]
     assert len({id.hex[:4] for id in ids}) in (2, 3)
 
 

@@ -11,6 +11,7 @@ import pytest
 from tests.support.processes import ROOT, needs_fork, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES.remove(ROOT / "docs/packages.md")  # It runs with the packages that it needs.
 
 # What a page leaves to the reader's project: the code before its examples, and after them.
 AROUND = {

@@ -1,7 +1,9 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from ulid import ULID
 
-from rowkey import InvalidValueError, Ulid
+from rowkey import InvalidValueError, TypeId, Ulid
 from tests.support.vectors import at_ms, published
 
 
@@ -27,3 +29,18 @@ def test_python_ulid_reads_ours_and_we_read_its():
 def test_a_time_that_datetime_cannot_hold_is_our_error():
     with pytest.raises(InvalidValueError, match="9999"):
         _ = Ulid("7" + "Z" * 25).time
+
+
+def test_bounds_hold_every_ulid_of_their_milliseconds_and_no_other():
+    start = datetime(2025, 1, 1, tzinfo=UTC)
+    end, ms = start + timedelta(hours=1), timedelta(milliseconds=1)
+
+    def theirs(when, filler):
+        return str(ULID(ULID.from_datetime(when).bytes[:6] + filler * 10))
+
+    lowest, highest = Ulid.bounds(start, end)
+    assert (lowest, highest) == (theirs(start, b"\0"), theirs(end, b"\xff"))
+    assert theirs(start - ms, b"\xff") < lowest < Ulid.at(end) < highest < theirs(end + ms, b"\0")
+    assert TypeId.bounds(start, end, "a") == (f"a_{lowest.lower()}", f"a_{highest.lower()}")
+    with pytest.raises(InvalidValueError, match="after the end"):
+        Ulid.bounds(end, start)

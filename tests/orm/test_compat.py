@@ -8,6 +8,8 @@ import sqlalchemy as sa
 from alembic.autogenerate.api import AutogenContext
 from alembic.migration import MigrationContext
 from django.db import connections, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.models.sql import compiler
 from sqlalchemy import orm, util
 from sqlalchemy.orm import persistence
 
@@ -26,6 +28,13 @@ DJANGO = {
     "QuerySet._insert": lambda: parameters(models.QuerySet._insert).startswith(
         "self objs fields returning_fields raw using on_conflict"
     ),
+    "SQLCompiler.execute_sql": lambda: (
+        {cls for cls in vars(compiler).values() if "execute_sql" in getattr(cls, "__dict__", ())}
+        <= {getattr(compiler, f"SQL{verb}Compiler") for verb in ("", "Insert", "Update", "Delete")}
+    ),
+    "SchemaEditor.atomic_migration": lambda: (
+        "self.atomic_migration =" in inspect.getsource(BaseDatabaseSchemaEditor)
+    ),
     "QuerySet._db and _hints": lambda: {"_db", "_hints"} <= vars(models.QuerySet()).keys(),
 }
 SQLALCHEMY = {
@@ -42,6 +51,11 @@ SQLALCHEMY = {
     "_emit_insert_table and _emit_update_table": lambda: all(
         f'"_emit_{verb}_table"' in inspect.getsource(persistence) for verb in ("insert", "update")
     ),
+    "ForeignKey._set_target_column": lambda: (
+        parameters(sa.ForeignKey._set_target_column) == "self column"
+    ),
+    "Column._setup_on_memoized_fks": lambda: sa.Column._setup_on_memoized_fks,
+    "Compiled.compile_state": lambda: sa.select(1).compile().compile_state.statement.is_select,
     "Table._deannotate": lambda: sa.Table._deannotate,
     "Select._distinct": lambda: sa.select(1).distinct()._distinct,
     "lambda_stmt._resolved": lambda: sa.lambda_stmt(lambda: sa.select(1))._resolved.is_select,

@@ -17,7 +17,11 @@ from rowkey.testing import frozen
 
 ROWS_A_SECOND = 200
 ROWS_A_COMMIT = 10_000
-NAMES = ("identity", "allocated", *KINDS, "uuid4")
+_AS_TEXT = {
+    f"{kind.name}-text": kind
+    for kind in (KINDS["unified"], KINDS["uuid7"], KINDS["ulid"], kind_of("typeid", "order"))
+}
+NAMES = ("identity", "allocated", *KINDS, *_AS_TEXT, "uuid4")
 
 
 _OF_OTHERS: dict[str, Callable[[Allocator], Kind | None]] = {
@@ -37,17 +41,24 @@ class _RandomUuids(KeySource[uuid.UUID]):
 def kind_named(name: str) -> Kind | None:
     """`None` for the server's own identity column."""
     scratch = Allocator(MemoryStore())
-    kind = KINDS.get(name) or _OF_OTHERS[name](scratch)
+    kind = KINDS.get(name) or _AS_TEXT.get(name) or _OF_OTHERS[name](scratch)
     return kind_of(Snowflake(scratch)) if kind and kind.source.needs_store else kind
 
 
-def commits(kind: Kind | None, rows: int) -> Iterator[list[tuple[object, ...]]]:
+def text_length(name: str) -> int | None:
+    """`None` for the kinds that are stored as a number or a UUID."""
+    return _AS_TEXT[name].type.text_length if name in _AS_TEXT else None
+
+
+def commits(name: str, rows: int) -> Iterator[list[tuple[object, ...]]]:
     """Rows of a stored key and a number, or of the number alone."""
+    kind = kind_named(name)
+    store = str if not kind or name in _AS_TEXT else kind.type.to_stored
     with frozen(datetime.now(UTC)) as clock:
         for first in range(0, rows, ROWS_A_COMMIT):
             batch: list[tuple[object, ...]] = []
             for number in range(first, min(first + ROWS_A_COMMIT, rows)):
                 clock.step(timedelta(seconds=1 / ROWS_A_SECOND))
-                key = map(kind.type.to_stored, kind.source.many(1)) if kind else ()
+                key = map(store, kind.source.many(1)) if kind else ()
                 batch.append((*key, number))
             yield batch

@@ -88,9 +88,9 @@ def _forecast(rows: int, names: list[str], table: str) -> str:
 def _measure(target: Target, name: str, rows: int, advance: Callable[[int], object]) -> Result:
     kind, seconds = keys.kind_named(name), 0.0
     try:
-        target.create(kind.type.width if kind else None)
+        target.create(kind.type.width if kind else None, keys.text_length(name))
         before = target.traffic()
-        for batch in keys.commits(kind, rows):
+        for batch in keys.commits(name, rows):
             insert = target.prepare(batch)
             started = perf_counter()
             insert()

@@ -37,12 +37,14 @@ class Target(ABC):
         session.autocommit()
         return session
 
-    def create(self, width: int | None) -> None:
-        self.width = width
+    def create(self, width: int | None, text_length: int | None) -> None:
+        """With `text_length`, the key is stored as its text."""
+        self.width, self.text_length = width, text_length
+        self.is_bytes = width == 16 and not text_length
         self.columns = "id, n" if width else "n"
+        key = f"VARCHAR({text_length:d})" if text_length else self.types[width]
         self.session.run(
-            f"CREATE TABLE {self.table} (id {self.types[self.width]} PRIMARY KEY, n BIGINT) "
-            + self.table_options
+            f"CREATE TABLE {self.table} (id {key} PRIMARY KEY, n BIGINT) {self.table_options}"
         )
 
     def drop(self) -> None:

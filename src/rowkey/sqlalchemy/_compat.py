@@ -4,6 +4,7 @@ A test checks each against the installed versions.
 """
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from functools import wraps
 from importlib import import_module
 from typing import Any, NoReturn, Self, TypeVar
 
@@ -68,6 +69,7 @@ def after_linking(hook: Callable[[Column[Any], Column[Any]], None]) -> None:
     """Call it with each foreign key's column and its parent, whichever is declared first."""
     link = ForeignKey._set_target_column
 
+    @wraps(link)
     def _set_target_column(self: ForeignKey, column: Column[Any]) -> None:
         link(self, column)
         hook(self.parent, column)

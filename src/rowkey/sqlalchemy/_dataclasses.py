@@ -7,6 +7,7 @@ from sqlalchemy import orm
 from rowkey.sqlalchemy import _keys as keys
 
 if TYPE_CHECKING:
+    from sqlalchemy.orm.decl_api import DCTransformDeclarative
 
     @dataclass_transform(
         field_specifiers=(
@@ -29,7 +30,10 @@ if TYPE_CHECKING:
             keys.uuid7_key,
         )
     )
-    class MappedAsDataclass(orm.MappedAsDataclass):
+    class _Transform(DCTransformDeclarative):
+        """pyright looks at the metaclass alone."""
+
+    class MappedAsDataclass(orm.MappedAsDataclass, metaclass=_Transform):
         """SQLAlchemy's own. Type checkers know that a key is left out of its `__init__`."""
 
 else:

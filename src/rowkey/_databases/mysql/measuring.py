@@ -16,7 +16,9 @@ class MySQLTarget(Target):
     remarks = ("InnoDB keeps the rows in the key's index, and its log figure is the redo log.",)
 
     def prepare(self, rows: list[tuple[Any, ...]]) -> Callable[[], object]:
-        if self.width == 16:
+        if self.text_length:
+            rows = [(f"'{key}'", number) for key, number in rows]
+        elif self.is_bytes:
             rows = [(f"X'{key.hex}'", number) for key, number in rows]
         values = ",".join(f"({','.join(map(str, row))})" for row in rows)
         return partial(

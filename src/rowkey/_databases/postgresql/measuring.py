@@ -40,7 +40,9 @@ class PostgreSQLTarget(Target):
 
     def index(self, rows: int) -> Index:
         size = self.one(f"SELECT pg_indexes_size('{self.table}')")
-        return Index(size, rows * ((self.width or 8) + _ENTRY_OVERHEAD) / size)
+        # Text has a byte for its length, and is padded to eight.
+        key = (self.text_length + 8) // 8 * 8 if self.text_length else self.width or 8
+        return Index(size, rows * (key + _ENTRY_OVERHEAD) / size)
 
     def cache_bytes(self) -> int:
         return int(self.one("SELECT pg_size_bytes(current_setting('shared_buffers'))"))

@@ -18,7 +18,7 @@ class SQLiteTarget(Target):
         return Session(self._connect(), is_private=True)
 
     def prepare(self, rows: list[tuple[Any, ...]]) -> Callable[[], object]:
-        if self.width == 16:
+        if self.is_bytes:
             rows = [(key.bytes, number) for key, number in rows]
         statement = (
             f"INSERT INTO {self.table} ({self.columns}) VALUES ({','.join('?' * len(rows[0]))})"

@@ -9,6 +9,7 @@ from rowkey._runtime.extras import adapt_when_imported
 adapt_when_imported(
     __name__,
     bakery="model_bakery.generators",
+    filters="django_filters.filterset",
     graphene="graphene_django.converter",
     import_export="import_export.resources",
     ninja="ninja.orm.factory",
