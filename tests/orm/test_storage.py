@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import pickle
 import uuid
 
 import asyncpg
@@ -238,3 +239,11 @@ def test_a_foreign_key_takes_its_parents_type(child_first):
         with pytest.raises(ColumnTypeError, match=r"foreign key \w+\.b_id .* b\.id"):
             name = f"t{len(metadata.tables)}{id(unlike)}"
             sa.Table(name, metadata, sa.Column("b_id", unlike, sa.ForeignKey("b.id")))
+
+
+def test_what_holds_an_id_type_can_be_pickled():
+    id, column = TypeId.new("a"), sa.column("id", TypeIdType("a", compact=True))
+    query = pickle.loads(pickle.dumps(sa.select(column).where(column == id)))
+    assert id.uuid.hex in str(query.compile(compile_kwargs={"literal_binds": True}))
+    (field := fields.TypeIdField(prefix="a", compact=True)).to_python(id)
+    assert pickle.loads(pickle.dumps(field)).deconstruct() == field.deconstruct()

@@ -42,8 +42,15 @@ def test_ids_leak_no_memory():
     class WithDict(TypeId, prefix="a"):
         pass
 
+    class Bare(TypeId, prefix="a"):
+        __slots__ = ()
+
+    class BelowBare(Bare):
+        pass
+
     def churn():
         for _ in range(5000):
+            BelowBare.new(), pickle.loads(pickle.dumps(TypeId(Bare.new())))
             uuid7(), UnifiedId.new(), WithDict.new(), UnifiedId.derive("a" * 300, 1)
         gc.collect()
         return sys.getallocatedblocks()

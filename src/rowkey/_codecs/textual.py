@@ -2,6 +2,7 @@
 
 from typing import Any, NoReturn, Self
 
+from rowkey._runtime import native
 from rowkey.errors import InvalidValueError
 
 
@@ -9,6 +10,10 @@ class TextId(str):
     """Immutable, and holds its canonical text: it hashes, compares and sorts as that text."""
 
     __slots__ = ()
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        native.never_collect(cls)  # Else reading many rows would set off more collections.
 
     @classmethod
     def try_parse(cls, text: object) -> Self | None:

@@ -158,6 +158,18 @@ static inline PyObject *rk_untracked(PyObject *cls) {
 #define rk_fill_slot(self, offset, value) \
     (*(PyObject **)((char *)(self) + (offset)) = Py_NewRef(value))
 
+/* Even an untracked instance of a collected class counts towards the next collection. */
+static inline void rk_never_collect(PyObject *cls) {
+#if RK_KNOWN_LAYOUT
+    PyTypeObject *type = (PyTypeObject *)cls;
+    if (!PyType_Check(cls) || !PyType_FastSubclass(type, Py_TPFLAGS_UNICODE_SUBCLASS)) return;
+    if (type->tp_basicsize != PyUnicode_Type.tp_basicsize) return;
+    if (type->tp_dictoffset || type->tp_weaklistoffset || type->tp_finalize) return;
+    type->tp_flags &= ~Py_TPFLAGS_HAVE_GC;
+    type->tp_free = PyObject_Free;
+#endif
+}
+
 static inline PyObject *rk_new_text(PyObject *cls, const uint8_t *ascii, Py_ssize_t size) {
 #if RK_KNOWN_LAYOUT
     /* What str.__new__ does for a subclass, less the temporary string. */

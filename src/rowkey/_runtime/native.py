@@ -76,6 +76,10 @@ def keep_forever(item: object) -> None:
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(item))
 
 
+def never_collect(cls: type[str]) -> None:
+    """Take a new class out of garbage collection, if it adds nothing to a string. Only C can."""
+
+
 def release_gil() -> Any:
     """Let other threads run until `regain_gil`. Code in between may touch no object."""
 

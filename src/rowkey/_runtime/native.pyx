@@ -8,6 +8,7 @@ cdef extern from "native.h":
     object rk_int128(uint64_t high, uint64_t low)
     Py_ssize_t rk_slot_offset(object descriptor)
     object rk_untracked(object cls)
+    void rk_never_collect(object cls)
     void rk_fill_slot(object self, Py_ssize_t offset, object value)
     uint64_t* rk_wiped_word(uint64_t* otherwise)
     int rk_at_fork(void (*before)() noexcept nogil, void (*in_child)() noexcept nogil)
@@ -97,6 +98,10 @@ def memory_table(list owners):
     for index, owner in enumerate(owners):
         (<Memory*>memory(table))[index] = memory(owner)
     return table
+
+
+def never_collect(cls):
+    rk_never_collect(cls)
 
 
 def keep_forever(item):

@@ -23,6 +23,7 @@ from rowkey.django._counters import FieldColumn
 from rowkey.errors import ColumnTypeError
 
 Model: TypeAlias = type[models.Model]
+FieldChange: TypeAlias = migrations.AddField | migrations.AlterField
 
 _SHAPE = ("column", "db_column", "primary_key", "_unique", "null", "db_index", "db_comment")
 
@@ -184,25 +185,33 @@ def refuse_early(
     migration: migrations.Migration, state: ProjectState, editor: Editor, backwards: bool
 ) -> None:
     """Before its first operation, since not every database can undo one."""
-    for operation in [] if editor.collect_sql else migration.operations:
-        if isinstance(operation, migrations.RunPython | migrations.RunSQL):
-            return  # It may prepare the rows.
-        if not isinstance(operation, migrations.AddField | migrations.AlterField):
-            continue
+    for operation in [] if editor.collect_sql else _first_changes(migration):
         known = state.models.get((migration.app_label, operation.model_name_lower))
         sides = [operation.field, known and known.fields.get(operation.name)]
         if not (known and any(isinstance(each, IdField | CountedField) for each in sides)):
             continue
         model = state.apps.get_model(migration.app_label, operation.model_name)
-        if operation.allow_migrate_model(editor.connection.alias, model):
-            new = operation.field.clone()
-            new.set_attributes_from_name(operation.name)
-            new.model = model
-            old = model._meta.get_field(operation.name) if sides[1] else None
-            if not backwards and isinstance(new, IdField) and new.primary_key:
-                _refuse_another_key(editor, model._meta.pk, old)
-            if old and type(operation) is migrations.AlterField and not _compat.can_undo(editor):
-                _needs_converting(editor, *((new, old) if backwards else (old, new)))
+        if not operation.allow_migrate_model(editor.connection.alias, model):
+            continue
+        new = operation.field.clone()
+        new.set_attributes_from_name(operation.name)
+        new.model = model
+        old = model._meta.get_field(operation.name) if sides[1] else None
+        if not backwards and isinstance(new, IdField) and new.primary_key:
+            _refuse_another_key(editor, model._meta.pk, old)
+        if old and type(operation) is migrations.AlterField and not _compat.can_undo(editor):
+            _needs_converting(editor, *((new, old) if backwards else (old, new)))
+
+
+def _first_changes(migration: migrations.Migration) -> list[FieldChange]:
+    """Each field's first, up to an operation that may prepare the rows for those after it."""
+    found: dict[tuple[str, str], FieldChange] = {}
+    for operation in migration.operations:
+        if isinstance(operation, migrations.RunPython | migrations.RunSQL):
+            break
+        if isinstance(operation, FieldChange):
+            found.setdefault((operation.model_name_lower, operation.name), operation)
+    return list(found.values())
 
 
 def _refuse_another_key(editor: Editor, key: Field, successor: Field | None) -> None:

@@ -63,6 +63,13 @@ class _Stored(IdField[Set, Get]):
         name, path, arguments, options = super().deconstruct()
         return name, path, arguments, options | ({"compact": True} if self.compact else {})
 
+    def __reduce__(self) -> Any:
+        """Its parsers cannot be pickled, and a query with it as an `output_field` may be."""
+        if hasattr(self, "model"):
+            return super().__reduce__()
+        *_, arguments, options = self.deconstruct()
+        return partial(type(self), **options), tuple(arguments)
+
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
         """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)

@@ -32,6 +32,15 @@ from rowkey.sqlalchemy._identity import NarrowKey
 
 Processor = Callable[[Any], Any]
 
+# Made once, since an IN asks for the column's type each time that it runs.
+_BIGINT, _BINARY, _BLOB, _UUID, _UUID_TEXT = (
+    BigInteger(),
+    BINARY(16),
+    LargeBinary(),
+    Uuid(),
+    CHAR(36),
+)
+
 
 class KeyColumnType(TypeDecorator[Any]):
     """Takes a key or its text, and gives the key."""
@@ -54,11 +63,13 @@ class KeyColumnType(TypeDecorator[Any]):
     def _parse(self) -> Processor:
         return spellings.parser(self._key_type)
 
-    def _storage(self, dialect: Dialect) -> Storage:
+    def _form(self, dialect: Dialect) -> Form:
         database = database_of(dialect.name)
         has_uuids = dialect.supports_native_uuid or database.uuid_type(True) is not None
-        form = form_of(self._key_type, database, self.compact, has_uuids)
-        return Storage(self._key_type, database, form)
+        return form_of(self._key_type, database, self.compact, has_uuids)
+
+    def _storage(self, dialect: Dialect) -> Storage:
+        return Storage(self._key_type, database_of(dialect.name), self._form(dialect))
 
     # These replace the decorator's chain of calls for each value with one.
     def bind_processor(self, dialect: Dialect) -> Processor:
@@ -121,13 +132,18 @@ class IdType(KeyColumnType):
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         """The column's type in that database."""
-        storage, length = self._storage(dialect), self._key_type.text_length
-        stock: dict[Form, TypeEngine[Any]] = {
-            Form.TEXT: String(length) if self._key_type.is_text else CHAR(length),
-            Form.INTEGER: BigInteger(),
-            Form.BYTES: LargeBinary() if storage.database.bytes_type == "blob" else BINARY(16),
-        }
-        return dialect.type_descriptor(stock.get(storage.form, Uuid()))
+        return dialect.type_descriptor(self._stock_type(self._form(dialect), dialect))
+
+    def _stock_type(self, form: Form, dialect: Dialect) -> TypeEngine[Any]:
+        if form is Form.TEXT:
+            return self.impl_instance if self._key_type.is_text else _UUID_TEXT
+        if form is Form.BYTES:
+            return _BLOB if database_of(dialect.name).bytes_type == "blob" else _BINARY
+        return _BIGINT if form is Form.INTEGER else _UUID
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its parsers cannot be pickled, and a statement or a `MetaData` may be."""
+        return type(self), (self.of, self.compact) if "of" in vars(self) else (self.compact,)
 
     def _arguments(self) -> list[str]:
         return ["compact=True"] if self.compact else []
@@ -169,10 +185,14 @@ class TextIdType(IdType):
     impl = String
     comparator_factory = _TextComparator
 
+    @cached_property
+    def _sought(self) -> IdType:
+        return _Sought(self, self.compact)
+
     def coerce_compared_value(self, op: OperatorType | None, value: object) -> TypeEngine[Any]:
         """The type of the other side of an operator."""
         if op is None or op in _COMPARISONS:
-            return _Sought(self)
+            return self._sought
         return self if self.compact else self.impl_instance.coerce_compared_value(op, value)
 
 
@@ -187,9 +207,9 @@ class _Sought(IdType):
 
     impl = String
 
-    def __init__(self, of: IdType) -> None:
+    def __init__(self, of: IdType, compact: bool) -> None:
         self.of, self._source = of, of._source
-        super().__init__(of.compact)
+        super().__init__(compact)
 
     def bind_processor(self, dialect: Dialect) -> Processor:
         return self._storage(dialect).seek
