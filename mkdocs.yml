@@ -31,9 +31,11 @@ nav:
       - Integer keys: allocator.md
       - Running an allocator: operations.md
       - Allocated keys in a model: models.md
+      - Id columns: storage.md
       - SQLAlchemy and Alembic: sqlalchemy.md
       - Django: django.md
       - Pydantic and FastAPI: pydantic.md
+      - Other packages: packages.md
       - Columns, frames and files: columns.md
       - Testing your code: testing.md
   - Reference:

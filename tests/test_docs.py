@@ -25,16 +25,16 @@ django.setup()
 __name__ = "shop.models"
 """,
         """
-from django.db import connection
+from django.db import connection, migrations
 from django.db.migrations.state import ProjectState
-migration = migrations.Migration("add_reference", "shop")
+migration = migrations.Migration("convert", "shop")
 migration.operations = operations
 with connection.schema_editor() as editor:
     editor.create_model(Customer), editor.create_model(Order)
 import_orders(Customer.objects.create(), 3)
 with connection.schema_editor() as editor:
     migration.apply(ProjectState.from_apps(django.apps.apps), editor)
-query = "SELECT count(DISTINCT reference) FROM shop_order"
+query = "SELECT count(*) FROM shop_order WHERE public LIKE 'order%'"
 assert connection.cursor().execute(query).fetchone() == (3,)
 """,
     ),
@@ -44,10 +44,12 @@ assert connection.cursor().execute(query).fetchone() == (3,)
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 with Session(engine) as session, session.begin():
-    session.add_all([Order(user=User()) for _ in range(3)])
+    session.add(Order(user=User()))
 with engine.begin() as connection, Operations.context(MigrationContext.configure(connection)):
     upgrade()
-    assert connection.scalar(sa.text("SELECT count(DISTINCT public) FROM orders")) == 3
+    assert len(connection.exec_driver_sql("SELECT user_id FROM orders").scalar()) == 26
+    downgrade()
+    assert connection.scalar(select(Order.user_id)).startswith("user_")
 """,
     ),
 }

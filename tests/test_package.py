@@ -115,6 +115,7 @@ def test_a_new_database_is_one_folder(tmp_path):
     [
         ("sqlalchemy", "sqlalchemy"),
         ("django", "django"),
+        ("flask", "werkzeug"),
         ("pydantic", "pydantic"),
         ("columns", "pyarrow"),
         ("spark", "pyspark"),

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.processes import ROOT
 
-MODULES = ["", ".columns", ".django", ".pydantic", ".spark", ".sqlalchemy", ".testing"]
+MODULES = ["", ".columns", ".django", ".flask", ".hooks", ".pydantic", ".spark", ".sqlalchemy", ".testing"]
 SET_UP = """
 import asyncio, pyarrow
 from datetime import UTC, datetime, timedelta

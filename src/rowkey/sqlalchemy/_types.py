@@ -174,7 +174,7 @@ class SqlServerCombType(UuidType):
 class _TextComparator(TypeDecorator.Comparator[Any], String.Comparator[Any]):
     def operate(self, op: OperatorType, *others: Any, **options: Any) -> ColumnElement[Any]:
         # `Session.get` and lazy loaders give their parameter the column's own type.
-        [other, *_] = others or [None]
+        other: Any = others[0] if others else None
         is_ours = isinstance(other, BindParameter) and other.type is self.type
         if op is operators.eq and is_ours and other.required and not other.unique:
             others = (bindparam(other.key, type_=self.type.coerce_compared_value(op, "")),)
