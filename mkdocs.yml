@@ -28,6 +28,7 @@ nav:
   - Guide:
       - Choosing a key: choosing.md
       - Ids: ids.md
+      - Public ids: public.md
       - Integer keys: allocator.md
       - Running an allocator: operations.md
       - Allocated keys in a model: models.md

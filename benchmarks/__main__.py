@@ -11,6 +11,7 @@ from benchmarks.harness import HEADER
 GROUPS = [
     "ids",
     "values",
+    "public",
     "allocator",
     "commands",
     "orm",

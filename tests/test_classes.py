@@ -6,7 +6,16 @@ from unittest import mock
 
 import pytest
 
-from rowkey import Allocator, AsyncAllocator, Comb, KeyCipher, MemoryStore, Snowflake, Ulid
+from rowkey import (
+    Allocator,
+    AsyncAllocator,
+    Comb,
+    KeyCipher,
+    MemoryStore,
+    PublicIds,
+    Snowflake,
+    Ulid,
+)
 from tests.support.processes import script
 
 
@@ -23,6 +32,7 @@ CASES = {
     "Snowflake": (lambda: Snowflake(allocator()), "new", "layout"),
     "Comb": (Comb, "new", "block_size"),
     "KeyCipher": (lambda: KeyCipher("x" * 16, "a"), "encrypt", "name"),
+    "PublicIds": (lambda: PublicIds("x" * 16, "a"), "encrypt", "prefix"),
 }
 
 
@@ -105,6 +115,7 @@ def test_no_use_of_an_uninitialised_instance_crashes(tmp_path):
                 attempt(attempt(getattr, made, "next"), "a")
             attempt(columns.generate, blank, 3)
             attempt(columns.encrypt, pyarrow.array([1]), blank)
+            attempt(columns.decrypt, ["a_" + "0" * 20], blank)
         print(attempts > 3000)
     """
     assert script(code, cwd=tmp_path) == "True"

@@ -6,6 +6,7 @@ import sys
 
 import httpx
 
+from rowkey import PublicIds
 from tests.support.processes import ROOT, run
 from tests.support.servers import free_port, wait_until
 
@@ -30,13 +31,16 @@ def serving(folder, example, *command):
             process.terminate()
 
 
-def test_the_fastapi_shop(tmp_path):
+def test_the_fastapi_shop(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_SECRET", "a secret for this test")
     with serving(tmp_path, "fastapi_shop", "app.py") as client:
         customer = client.post("/customers", params={"name": "Acme"}).json()
         order = client.post("/orders", json={"customer_id": customer, "item": "anvil"}).json()
         assert client.get(f"/orders/{order['id']}").json() == order
-        assert (order["customer_id"], len(order["id"])) == (customer, 13)
-        assert [client.get(f"/orders/{id}").status_code for id in (1, "F" * 13)] == [422, 404]
+        assert client.get(f"/customers/{customer}/orders").json() == [order["id"]]
+        unknown = PublicIds("a secret for this test", "order").encrypt(2)
+        ids = 1, order["id"][:-1], unknown
+        assert [client.get(f"/orders/{id}").status_code for id in ids] == [422, 422, 404]
     run(sys.executable, "-m", "alembic", "check", cwd=tmp_path)
 
 
@@ -59,9 +63,9 @@ def test_the_django_shop_and_its_admin(tmp_path, monkeypatch):
         customer = re.search(r">(customer_\w{26})<", listed)[1]
         assert "anvil" in client.get(f"/shop/customer/{customer}/change/").text
         orders = client.get("/shop/order/", params={"customer__id__exact": customer}).text
-        reference = re.search(r'field-reference">(\w{13})<', orders)[1]
+        reference = re.search(r'field-public_id">(order_\w{20})<', orders)[1]
         assert client.get(f"/orders/{reference}").json() == {"customer": customer, "item": "anvil"}
-        for model, id in [("order", reference.lower()), ("customer", customer)]:
+        for model, id in [("order", reference), ("customer", customer)]:
             assert f"1 {model}\n" in client.get(f"/shop/{model}/", params={"q": id}).text
             assert f"0 {model}s" in client.get(f"/shop/{model}/", params={"q": "junk"}).text
         assert "exist" in client.get("/shop/customer/junk/change/").text

@@ -9,7 +9,18 @@ import pytest
 
 from tests.support.processes import ROOT
 
-MODULES = ["", ".columns", ".django", ".flask", ".hooks", ".pydantic", ".spark", ".sqlalchemy", ".testing"]
+MODULES = [
+    "",
+    ".columns",
+    ".django",
+    ".django.rest_framework",
+    ".flask",
+    ".hooks",
+    ".pydantic",
+    ".spark",
+    ".sqlalchemy",
+    ".testing",
+]
 SET_UP = """
 import asyncio, pyarrow
 from datetime import UTC, datetime, timedelta

@@ -3,8 +3,6 @@
 Run `python app.py [PORT]`, and open http://127.0.0.1:8000/docs.
 """
 
-import os
-import secrets
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -13,16 +11,14 @@ import alembic.command
 import alembic.config
 import uvicorn
 from fastapi import Depends, FastAPI, HTTPException
-from models import Customer, CustomerId, Order, engine
+from models import Customer, CustomerId, Order, engine, order_ids
 from pydantic import BaseModel
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from rowkey import KeyCipher
 from rowkey.pydantic import Encrypted, FromRow
 
-# A real shop keeps its secret, since the public ids change with it.
-secret = os.environ.get("SHOP_SECRET") or secrets.token_urlsafe(32)
-OrderId = Annotated[int, Encrypted(KeyCipher(secret, "orders"))]
+OrderId = Annotated[int, Encrypted(order_ids)]
 
 
 class NewOrder(BaseModel):
@@ -69,6 +65,11 @@ def add_order(new: NewOrder, session: Database):
 @app.get("/orders/{id}", response_model=ShownOrder)
 def show_order(id: OrderId, session: Database):
     return found(session.get(Order, id))
+
+
+@app.get("/customers/{id}/orders")
+def list_orders(id: CustomerId, session: Database) -> list[str]:
+    return session.scalars(select(Order.public_id).filter_by(customer_id=id)).all()
 
 
 if __name__ == "__main__":

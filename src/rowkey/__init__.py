@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rowkey._ids.version7 import uuid7_many as uuid7_many
     from rowkey._ids.version7 import uuid7_time as uuid7_time
     from rowkey._keys.cipher import KeyCipher as KeyCipher
+    from rowkey._keys.public import PublicIds as PublicIds
     from rowkey._keys.readings import Reading as Reading
     from rowkey._keys.readings import inspect as inspect
     from rowkey._runtime.fork import reset as reset
@@ -70,6 +71,7 @@ else:
             "_ids.unified": "UnifiedId",
             "_ids.version7": "uuid7 uuid7_at uuid7_bounds uuid7_many uuid7_time",
             "_keys.cipher": "KeyCipher",
+            "_keys.public": "PublicIds",
             "_keys.readings": "Reading inspect",
             "_runtime.fork": "reset",
             "_runtime.native": "COMPILED",

@@ -10,6 +10,7 @@ import rowkey
 from rowkey import (
     InvalidValueError,
     KeyCipher,
+    PublicIds,
     Snowflake,
     SnowflakeLayout,
     Ulid,
@@ -117,3 +118,21 @@ def test_errors_give_the_row_and_the_value(call, column, kind, cause):
     with pytest.raises(InvalidValueError, match=cause) as refusal:
         call(column, kind)
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
+
+
+def test_public_ids_are_those_of_the_scalar_calls_and_a_bad_one_is_named():
+    old, ids = (PublicIds(secrets, "order") for secrets in (["o" * 16], ["n" * 16, "o" * 16]))
+    keys = [None, -(2**63), *range(3000), None]
+    texts = columns.encrypt(pa.chunked_array([keys[:7], keys[7:]], pa.int64()), ids).to_pylist()
+    assert texts == [None if key is None else ids.encrypt(key) for key in keys]
+    texts[5] = old.encrypt(keys[5])
+    for column in (texts, pa.array(texts), pa.array(texts).dictionary_encode()):
+        assert columns.decrypt(column, ids).to_pylist() == keys
+    typo = texts[9][:-1] + "01"[texts[9][-1] == "0"]
+    for bad in (typo, "order_41", "41", texts[9].upper()):
+        chunks = pa.chunked_array([texts[:5], [*texts[5:20], bad]])
+        with pytest.raises(InvalidValueError, match=f"row 20: '{bad}' is not a public id"):
+            columns.decrypt(chunks, ids)
+    for numbers in ([41], pa.array([41]), [bytes(16)], pa.array([bytes(16)])):
+        with pytest.raises(InvalidValueError, match="text"):
+            columns.decrypt(numbers, ids)

@@ -28,6 +28,14 @@ def test_a_typeid_user_is_told_what_allauth_needs(project, database):
     assert "rowkey.W004" in said and "^accounts/password/reset/key/" in said
 
 
+@pytest.mark.parametrize("kind", ["BigAutoField", "snowflake"])
+def test_public_ids_in_the_admin_urls_and_rest_framework(project, database, kind):
+    db = database("sqlite")
+    project(db, kind, "-m", "django", "makemigrations", "shop")
+    assert "public" not in (project.folder / "shop/migrations/0001_initial.py").read_text()
+    assert "Ran 7 tests" in project(db, kind, "-m", "django", "test", "shop.public_checks").stderr
+
+
 BEFORE = """
 import json
 from django.contrib.admin.models import LogEntry

@@ -5,8 +5,10 @@ import uuid
 from dataclasses import dataclass
 
 import pytest
+from pydantic import BaseModel
 
-from rowkey import TypeId, Ulid, UnifiedId, hooks, uuid7
+from rowkey import PublicIds, TypeId, Ulid, UnifiedId, hooks, uuid7
+from rowkey.pydantic import IntText
 from tests import test_docs
 from tests.support.processes import ROOT, run
 from tests.support.shops import UserId
@@ -32,12 +34,13 @@ def test_the_page_runs(tmp_path):
 def test_flask():
     from flask import Flask, url_for
 
-    from rowkey.flask import CONVERTERS, typeid_converter
+    from rowkey.flask import CONVERTERS, public_id_converter, typeid_converter
 
     app = Flask(__name__)
     app.url_map.converters.update(CONVERTERS, user=typeid_converter(UserId))
+    app.url_map.converters["order"] = public_id_converter(PublicIds("s" * 16, "order"))
     ids = {"user": ROW.user, "ulid": ROW.file, "unified": ROW.shard, "typeid": OTHER}
-    ids |= {"snowflake": 2**62, "uuid7": uuid7(), "sqlserver_comb": uuid.uuid4()}
+    ids |= {"order": 41, "snowflake": 2**62, "uuid7": uuid7(), "sqlserver_comb": uuid.uuid4()}
     for name in ids:
         app.add_url_rule(f"/{name}/<{name}:id>", name, lambda id: repr(id))
     client = app.test_client()
@@ -79,6 +82,22 @@ def test_litestar():
         assert client.post(f"/{OTHER}?since={ROW.file}", json=vars(ROW)).status_code == 400
         fields = client.get("/schema/openapi.json").json()["components"]["schemas"]["Row"]
         assert fields["properties"]["user"]["pattern"].startswith("^user_")
+
+
+def test_litestar_takes_no_number_for_int_text_that_may_have_been_rounded():
+    from litestar import post
+    from litestar.testing import create_test_client
+
+    class Event(BaseModel):
+        id: IntText
+
+    @post("/")
+    async def echo(data: Event) -> Event:
+        return Event(id=data.id)
+
+    with create_test_client(echo) as client:
+        assert client.post("/", json={"id": 2**62}).status_code == 400
+        assert client.post("/", json={"id": str(2**62)}).json() == {"id": str(2**62)}
 
 
 def test_yaml():

@@ -9,7 +9,7 @@ DJANGO = """
 from typing import assert_type
 from uuid import UUID
 from django.db import models
-from rowkey import TypeId, Ulid, UnifiedId
+from rowkey import PublicIds, TypeId, Ulid, UnifiedId
 from rowkey import django as ours
 
 class UserId(TypeId, prefix="user"): ...
@@ -27,6 +27,7 @@ class User(models.Model):
 
 class Order(models.Model):
     id = ours.AllocatedField(primary_key=True)
+    public_id = ours.PublicIdField(PublicIds('s' * 16, 'order'))
     user = models.ForeignKey(User, models.CASCADE)
 
 def read(user: User, order: Order) -> None:
@@ -41,6 +42,8 @@ def read(user: User, order: Order) -> None:
     assert_type(user.comb, UUID | None)
     assert_type(user.event, int)
     assert_type(order.id, int)
+    assert_type(order.public_id, str | None)
+    Order.objects.filter(public_id='text').values_list('public_id')
     assert_type(order.user_id, TypeId)
     User.objects.filter(id="text", file=Ulid.new(), seen=user.seen).first()
     User(id=UserId.new(), file="text")

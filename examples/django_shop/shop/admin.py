@@ -17,6 +17,6 @@ class CustomerAdmin(admin.ModelAdmin):
 
 @admin.register(Order)
 class OrderAdmin(admin.ModelAdmin):
-    list_display = ("id", "reference", "customer", "item")
+    list_display = ("id", "public_id", "customer", "item")
     list_filter = ("customer",)
-    search_fields = ("reference", "item")
+    search_fields = ("public_id", "item")

@@ -1,6 +1,13 @@
+import os
+import secrets
+
 from django.db import models
 
-from rowkey.django import AllocatedField, TypeIdField, UnifiedIdField
+from rowkey import PublicIds
+from rowkey.django import AllocatedField, PublicIdField, TypeIdField
+
+# A real shop keeps its secret, since the public ids change with it.
+order_ids = PublicIds(os.environ.get("SHOP_SECRET") or secrets.token_urlsafe(32), "order")
 
 
 class Customer(models.Model):
@@ -13,7 +20,7 @@ class Customer(models.Model):
 
 class Order(models.Model):
     id = AllocatedField(primary_key=True)
-    reference = UnifiedIdField(unique=True)
+    public_id = PublicIdField(order_ids)
     customer = models.ForeignKey(Customer, models.CASCADE)
     item = models.CharField(max_length=100)
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import rowkey
-from rowkey._cli import advance, compare, counters, init, inspect, new, options, stamp, sync
+from rowkey._cli import advance, compare, counters, init, inspect, new, options, public, stamp, sync
 from rowkey._cli import next as next_
 from rowkey._runtime import passwords
 
-_COMMANDS = (new, next_, init, counters, advance, sync, inspect, stamp, compare)
+_COMMANDS = (new, next_, init, counters, advance, sync, inspect, public, stamp, compare)
 _MISUSED, _INTERRUPTED = 2, 130
 
 

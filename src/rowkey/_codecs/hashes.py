@@ -1,4 +1,4 @@
-"""FNV-1a and XXH64 over the bytes from `start` up to `end`."""
+"""FNV-1a and XXH64 over the bytes from `start` up to `end`, and the keyed SipHash."""
 
 from rowkey._runtime import native
 
@@ -10,6 +10,10 @@ _PRIME2 = 0xC2B2AE3D27D4EB4F
 _PRIME3 = 0x165667B19E3779F9
 _PRIME4 = 0x85EBCA77C2B2AE63
 _PRIME5 = 0x27D4EB2F165667C5
+
+# "somepseudorandomlygeneratedbytes"
+_SIP1, _SIP2 = 0x736F6D6570736575, 0x646F72616E646F6D
+_SIP3, _SIP4 = 0x6C7967656E657261, 0x7465646279746573
 
 
 def fnv1a(data: native.Memory, start: int, end: int) -> int:
@@ -60,3 +64,34 @@ def _round(state: int, word: int) -> int:
 
 def _merge(state: int, lane: int) -> int:
     return (state ^ _round(0, lane)) * _PRIME1 + _PRIME4 & native.MASK64
+
+
+def siphash(key: native.Memory, data: native.Memory, size: int) -> int:
+    """SipHash-2-4 (IACR ePrint 2012/351), with a key of 16 bytes."""
+    k0, k1 = native.load64(key, 0), native.load64(key, 8)
+    a, b, c, d = k0 ^ _SIP1, k1 ^ _SIP2, k0 ^ _SIP3, k1 ^ _SIP4
+    for at in range(0, size + 1, 8):
+        word = native.load64(data, at) if size - at >= 8 else _last_word(data, at, size)
+        a, b, c, d = _sip_rounds(2, a, b, c, d ^ word)
+        a ^= word
+    a, b, c, d = _sip_rounds(4, a, b, c ^ 0xFF, d)
+    return a ^ b ^ c ^ d
+
+
+def _last_word(data: native.Memory, start: int, size: int) -> int:
+    word = size & 0xFF
+    word <<= 56
+    for at in range(start, size):
+        byte = data[at]
+        word |= byte << 8 * (at - start)
+    return word
+
+
+def _sip_rounds(count: int, a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
+    for _ in range(count):
+        a, c = a + b & native.MASK64, c + d & native.MASK64
+        b, d = _rotate(b, 13) ^ a, _rotate(d, 16) ^ c
+        a, c = _rotate(a, 32) + d & native.MASK64, c + b & native.MASK64
+        b, d = _rotate(b, 17) ^ c, _rotate(d, 21) ^ a
+        c = _rotate(c, 32)
+    return a, b, c, d

@@ -44,6 +44,14 @@ cdef class Base32(TextFormat):
     cdef (bint, uint64_t, uint64_t) read(self, Memory text, Py_ssize_t at) noexcept nogil
 
 
+cdef class Checked(TextFormat):
+    @cython.locals(symbols=Memory)
+    cdef void write(self, uint64_t high, uint64_t low, Memory out, Py_ssize_t at) noexcept nogil
+
+    @cython.locals(first=uint64_t, rest=uint64_t, valid=bint, first_valid=bint)
+    cdef (bint, uint64_t, uint64_t) read(self, Memory text, Py_ssize_t at) noexcept nogil
+
+
 cdef class Hex(TextFormat):
     @cython.locals(symbols=Memory)
     cdef void write(self, uint64_t high, uint64_t low, Memory out, Py_ssize_t at) noexcept nogil

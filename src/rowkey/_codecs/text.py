@@ -184,6 +184,23 @@ def _read_digits(
     return seen < 32, word
 
 
+class Checked(TextFormat):
+    """20 symbols of five bits: the high word, and then the 36 bits of the low one."""
+
+    def write(self, high: int, low: int, out: native.Memory, at: int) -> None:
+        symbols = self.symbols
+        _write_six(symbols, high >> 34, out, at)
+        _write_six(symbols, high >> 4 & 0x3FFFFFFF, out, at + 6)
+        out[at + 12] = symbols[(high & 15) << 1 | low >> 35 & 1]
+        out[at + 13] = symbols[low >> 30 & 31]
+        _write_six(symbols, low & 0x3FFFFFFF, out, at + 14)
+
+    def read(self, text: native.Memory, at: int) -> tuple[bool, int, int]:
+        first_valid, first = _read_digits(self.values, text, at, 12, 5)
+        valid, rest = _read_digits(self.values, text, at + 12, 8, 5)
+        return first_valid and valid, first << 4 | rest >> 36, rest - (rest >> 36 << 36)
+
+
 class Hex(TextFormat):
     """A UUID's 8-4-4-4-12 digits."""
 
@@ -266,14 +283,9 @@ TSID = Base32(
 ULID = Base32(
     "ULID", 128, "_" * 26, _CROCKFORD, _either_case(_CROCKFORD), "0-9 or A-Z but I, L, O and U"
 )
-TYPEID = Base32(
-    "TypeID",
-    128,
-    "_" * 26,
-    _CROCKFORD.lower(),
-    _values(_CROCKFORD.lower()),
-    "0-9 or lower-case a-z but i, l, o and u",
-)
+_LOWER = _CROCKFORD.lower(), _values(_CROCKFORD.lower()), "0-9 or lower-case a-z but i, l, o and u"
+TYPEID = Base32("TypeID", 128, "_" * 26, *_LOWER)
+PUBLIC = Checked("public id", 128, "_" * 20, *_LOWER)
 UUID = Hex(
     "UUID",
     128,

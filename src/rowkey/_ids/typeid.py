@@ -23,7 +23,7 @@ Id = TypeVar("Id", bound="TypeId")
 
 _FORMAT = formats.TYPEID
 _LONGEST_PREFIX = 63
-_PREFIX_RULE = "up to 63 characters of a-z and _, with a letter at each end"
+PREFIX_RULE = "up to 63 characters of a-z and _, with a letter at each end"
 
 
 class TypeId(TextId):
@@ -136,7 +136,7 @@ def checked_prefix(prefix: str) -> str:
         raise checks.wrong_type("a TypeID's prefix", "text", prefix)
     size = native.text_length(prefix)
     if size and not (native.is_ascii(prefix) and _is_prefix(native.ascii_memory(prefix), size)):
-        raise InvalidValueError(f"a TypeID's prefix is {_PREFIX_RULE}, not {checks.quote(prefix)}")
+        raise InvalidValueError(f"a TypeID's prefix is {PREFIX_RULE}, not {checks.quote(prefix)}")
     return prefix
 
 
@@ -187,7 +187,7 @@ def _refusal(text: str) -> InvalidValueError:
     if separator and not (
         prefix.isascii() and _is_prefix(native.ascii_memory(prefix), len(prefix))
     ):
-        fault = f"expected a prefix of {_PREFIX_RULE}, found {checks.quote(prefix)}"
+        fault = f"expected a prefix of {PREFIX_RULE}, found {checks.quote(prefix)}"
     else:
         fault = _FORMAT.fault(text, len(prefix + separator))
     return _FORMAT.refusal(text, fault)

@@ -6,17 +6,15 @@ id  = Speck64/128(key, the integer's 64 bits)
 
 from __future__ import annotations
 
-import hmac
-
 from rowkey._codecs import speck
 from rowkey._codecs import text as formats
 from rowkey._ids import unified
+from rowkey._keys import secrets
 from rowkey._runtime import checks, native
 from rowkey.errors import InvalidValueError
 
 _FORMAT = formats.UNIFIED
 _SALT = b"rowkey.KeyCipher.v1"
-_SHORTEST_SECRET = 16
 _LOWEST, _HIGHEST = checks.INT64_MIN, checks.INT64_MAX
 _UnifiedId = unified.UnifiedId
 
@@ -35,21 +33,12 @@ class KeyCipher(native.Ordinary):
     """
 
     def __init__(self, secret: str | bytes, name: str) -> None:
-        if isinstance(secret, str):
-            secret = checks.utf8("the secret", secret)
-        if not isinstance(secret, bytes):
-            raise checks.wrong_type("the secret", "text or bytes", secret)
-        if len(secret) < _SHORTEST_SECRET:
-            raise InvalidValueError(
-                f"the secret is too short: it needs {_SHORTEST_SECRET} random bytes at least, "
-                "as from secrets.token_urlsafe(32)"
-            )
+        secret = secrets.checked(secret)
         if not isinstance(name, str):
             raise checks.wrong_type("the cipher's name", "text", name)
         if not name:
             raise InvalidValueError("the cipher's name is empty: pass the table's name")
-        extracted = hmac.digest(_SALT, secret, "sha256")
-        key = hmac.digest(extracted, checks.utf8("the name", name) + b"\x01", "sha256")[:16]
+        key = secrets.derive_key(secret, _SALT, checks.utf8("the name", name))[:16]
         self.name = name
         self._speck = speck.Speck(key)
         self._secret = secret

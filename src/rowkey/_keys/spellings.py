@@ -12,9 +12,6 @@ from rowkey._ids.unified import UnifiedId
 from rowkey._keys.types import Key, KeyType
 from rowkey.errors import InvalidValueError
 
-URL_PATTERN = "[0-9A-Za-z_-]{1,90}"
-"""Wider than any kind's text: parsing decides."""
-
 
 def parser(key_type: KeyType[Key]) -> Callable[[Any], Key]:
     """As `parse`, but a ULID or a TypeID is also known by the text that it had as a UUID.
@@ -34,13 +31,6 @@ def parser(key_type: KeyType[Key]) -> Callable[[Any], Key]:
             return from_uuid(number)
 
     return parse_or_convert
-
-
-def parser_of_any_prefix(key_type: KeyType[Any]) -> Callable[[Any], object]:
-    """For a URL that names a kind. With no prefix to give it, an earlier spelling is a UUID."""
-    if key_type.cls is not TypeId:
-        return parser(key_type)
-    return lambda value: TypeId.try_parse(value) or earlier_spelling(value) or TypeId(value)
 
 
 def earlier_spelling(value: object) -> UUID | None:

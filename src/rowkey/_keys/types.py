@@ -79,6 +79,15 @@ def parse_integer(value: object) -> int:
     return checks.integer("an integer key", value, checks.INT64_MIN, checks.INT64_MAX)
 
 
+def parse_sent_integer(value: object) -> int:
+    """As a client sent it. A number that JavaScript may have rounded would name another row."""
+    if isinstance(value, int) and abs(value) >= 2**53:
+        raise InvalidValueError(
+            f"the key {checks.quote(value)} must be sent as text: so large a number may be rounded"
+        )
+    return parse_integer(value)
+
+
 INTEGER_PATTERN = "^-?[0-9]{1,19}$"
 INTEGER = KeyType("integer", int, 8, parse_integer, None)
 UNIFIED = KeyType("unified", UnifiedId, 8, UnifiedId, formats.UNIFIED, int, UnifiedId)

@@ -58,5 +58,9 @@ cdef inline uint64_t position(Cursor cursor) noexcept:
     return cursor.value
 
 
+cdef inline bint is_same_word(uint64_t one, uint64_t other) noexcept nogil:
+    return one == other
+
+
 cpdef uint64_t generation() noexcept
 cpdef object new_uuid(uint64_t high, uint64_t low)

@@ -76,6 +76,13 @@ def keep_forever(item: object) -> None:
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(item))
 
 
+def is_same_word(one: int, other: int) -> bool:
+    """In constant time."""
+    from hmac import compare_digest
+
+    return compare_digest(_BIG64.pack(one), _BIG64.pack(other))
+
+
 def never_collect(cls: type[str]) -> None:
     """Take a new class out of garbage collection, if it adds nothing to a string. Only C can."""
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowkey._codecs import text as formats
 from rowkey._codecs import uuids
 from rowkey._ids import unified
 from rowkey._ids.snowflake.generator import Snowflake
@@ -16,6 +18,7 @@ from rowkey._ids.snowflake.layout import LAYOUTS, SnowflakeLayout
 from rowkey._ids.version7 import uuid7_time
 from rowkey._keys.cipher import KeyCipher
 from rowkey._keys.kinds import KindLike, kind_of
+from rowkey._keys.public import PublicIds
 from rowkey._keys.types import INTEGER, UNIFIED, KeyType
 from rowkey._runtime import checks, times
 from rowkey._runtime.batches import Batch
@@ -70,19 +73,45 @@ def partition_number(column: Column, count: int = 32_768) -> pa.Array:
     return output.fixed(len(ids), pa.int32(), work, ids)
 
 
-def encrypt(column: Column, cipher: KeyCipher, *, text: bool = False) -> pa.Array:
-    """Integer keys as UnifiedIds, through a `KeyCipher`."""
-    return _through(cipher, _stored(column, INTEGER), True, text)
+def encrypt(column: Column, cipher: KeyCipher | PublicIds, *, text: bool = False) -> pa.Array:
+    """Integer keys as public ids, which are always text, or as a `KeyCipher`'s UnifiedIds."""
+    keys = _stored(column, INTEGER)
+    if not isinstance(cipher, PublicIds):
+        return _through(cipher, keys, True, text)
+    return output.keys(
+        len(keys), _type_of(cipher), _each_batch(keys, cipher._seal_rows), True, keys
+    )
 
 
-def decrypt(column: Column, cipher: KeyCipher) -> pa.Array:
-    """UnifiedIds back to the integer keys that `cipher` made them from."""
-    return _through(cipher, _stored(column, UNIFIED), False, False)
+def decrypt(column: Column, cipher: KeyCipher | PublicIds) -> pa.Array:
+    """Ids back to the integer keys that `cipher` made them from."""
+    if not isinstance(cipher, PublicIds):
+        return _through(cipher, _stored(column, UNIFIED), False, False)
+    if arrays.python_values(column) is None:
+        column = arrays.as_arrow(column, label := arrays.label_of(column))
+        if column.type not in (*arrays.TEXT_TYPES, pa.null()):
+            raise WrongTypeError(f"{label} is {column.type}, but public ids are text")
+    sealed = _stored(column, key_type := _type_of(cipher))
+
+    def open_rows(first_row: int, slices: list[pa.Array], out: Buffer) -> None:
+        [rows] = slices
+        if rows.null_count:  # Any good id will do for those.
+            rows = rows.fill_null(key_type.parse(cipher.encrypt(0)).bytes)
+        if (bad := cipher._open_rows(arrays.packed(rows), len(rows), out)) < len(rows):
+            [text] = _to_text(rows.slice(bad, 1), key_type).to_pylist()
+            arrays.each_cell([text], first_row + bad, cipher.decrypt)
+
+    return output.fixed(len(sealed), pa.int64(), output.batches_over([sealed], open_rows), sealed)
+
+
+def _type_of(ids: PublicIds) -> KeyType[UUID]:
+    """Its ciphertext and its check are carried as the two halves of 128 bits."""
+    return KeyType("public", UUID, 16, ids._words, formats.PUBLIC, head=f"{ids.prefix}_".encode())
 
 
 def _through(cipher: KeyCipher, ids: pa.ChunkedArray, forward: bool, text: bool) -> pa.Array:
     if not isinstance(cipher, KeyCipher):
-        raise checks.wrong_type("the cipher", "a KeyCipher", cipher)
+        raise checks.wrong_type("the cipher", "a KeyCipher or PublicIds", cipher)
     work = _each_batch(ids, cipher._speck.apply_rows, forward)
     return output.keys(len(ids), UNIFIED, work, text, ids)
 
@@ -173,7 +202,7 @@ def _parsed_one_by_one(values: list[Any], first_row: int, key_type: KeyType[Any]
     def parse(value: object) -> object:
         if key_type.width == 8:
             return key_type.to_stored(key_type.parse(value))
-        if isinstance(value, bytes):
+        if isinstance(value, bytes) and key_type.format is not formats.PUBLIC:
             return uuids.from_bytes(value).bytes
         return key_type.to_stored(key_type.parse(value)).bytes
 

@@ -5,7 +5,7 @@ from rowkey._runtime.extras import needs_extra
 with needs_extra("django"):
     from rowkey.django import _checks, _packages  # noqa: F401
     from rowkey.django._conversion import ConvertKey
-    from rowkey.django._converters import typeid_converter
+    from rowkey.django._converters import public_id_converter, typeid_converter
     from rowkey.django._counters import advance_counters
     from rowkey.django._fields import (
         CombField,
@@ -16,12 +16,14 @@ with needs_extra("django"):
         UUID7Field,
     )
     from rowkey.django._integers import AllocatedField, SnowflakeField
+    from rowkey.django._public import PublicIdField
     from rowkey.django._saving import assign_keys
 
 __all__ = [
     "AllocatedField",
     "CombField",
     "ConvertKey",
+    "PublicIdField",
     "SnowflakeField",
     "SqlServerCombField",
     "TypeIdField",
@@ -30,5 +32,6 @@ __all__ = [
     "UnifiedIdField",
     "advance_counters",
     "assign_keys",
+    "public_id_converter",
     "typeid_converter",
 ]

@@ -1,38 +1,33 @@
 """URL converters, which make a malformed id a 404. Each kind is registered under its name."""
 
-from collections.abc import Callable
-
 from django.urls import register_converter
 from django.urls.converters import get_converters
 
 from rowkey._ids.typeid import TypeId
-from rowkey._keys import spellings
-from rowkey._keys.kinds import KINDS, Kind
-from rowkey._keys.types import typeid_type
+from rowkey._keys import urls
+from rowkey._keys.kinds import KINDS
+from rowkey._keys.public import PublicIds
 
 
-def _converter(parse: Callable[[str], object]) -> type:
+def _converter(segment: urls.Segment) -> type:
     class Converter:
-        regex = spellings.URL_PATTERN
-
-        def to_python(self, text: str) -> object:
-            return parse(text)  # To Django, a ValueError means that the path does not match.
-
-        def to_url(self, value: str) -> str:
-            return str(parse(value))
+        regex = urls.PATTERN
+        # To Django, a ValueError means that the path does not match.
+        to_python, to_url = map(staticmethod, segment)
 
     return Converter
 
 
 def typeid_converter(of: type[TypeId] | str) -> type:
     """A converter for one prefix or `TypeId` subclass, to pass to `register_converter`."""
-    return _converter(spellings.parser(typeid_type(of)))
+    return _converter(urls.of_prefix(of))
 
 
-def _register(kind: Kind) -> None:
-    if kind.name not in get_converters():
-        register_converter(_converter(spellings.parser_of_any_prefix(kind.type)), kind.name)
+def public_id_converter(ids: PublicIds) -> type:
+    """A converter that gives a view the integer key. `reverse` takes the key or its public id."""
+    return _converter(urls.of_public_ids(ids))
 
 
-for _kind in KINDS.values():
-    _register(_kind)
+for _name, _kind in KINDS.items():
+    if _name not in get_converters():
+        register_converter(_converter(urls.of_kind(_kind)), _name)

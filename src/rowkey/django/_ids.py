@@ -121,6 +121,7 @@ class _Stored(IdField[Set, Get]):
 
     @cached_property
     def cached_col(self) -> Col:
+        """The same, in its own table."""
         return _CheckedCol(self.model._meta.db_table, self)
 
     def db_type(self, connection: Connection) -> str | None:

@@ -20,6 +20,7 @@ with needs_extra("sqlalchemy"):
         unified_key,
         uuid7_key,
     )
+    from rowkey.sqlalchemy._public import public_id
     from rowkey.sqlalchemy._types import (
         CombType,
         IntegerKeyType,
@@ -49,6 +50,7 @@ __all__ = [
     "allocated_key",
     "assign_keys",
     "comb_key",
+    "public_id",
     "snowflake_key",
     "sqlserver_comb_key",
     "typeid_key",

@@ -132,9 +132,7 @@ class IdType(KeyColumnType):
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         """The column's type in that database."""
-        return dialect.type_descriptor(self._stock_type(self._form(dialect), dialect))
-
-    def _stock_type(self, form: Form, dialect: Dialect) -> TypeEngine[Any]:
+        form = self._form(dialect)
         if form is Form.TEXT:
             return self.impl_instance if self._key_type.is_text else _UUID_TEXT
         if form is Form.BYTES:

@@ -24,7 +24,6 @@ class Migration(migrations.Migration):
             name="Order",
             fields=[
                 ("id", rowkey.django.AllocatedField(primary_key=True, serialize=False)),
-                ("reference", rowkey.django.UnifiedIdField(unique=True)),
                 ("item", models.CharField(max_length=100)),
                 (
                     "customer",

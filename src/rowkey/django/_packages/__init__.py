@@ -14,5 +14,6 @@ adapt_when_imported(
     import_export="import_export.resources",
     ninja="ninja.orm.factory",
     rest_framework="rest_framework.serializers",
+    spectacular="drf_spectacular.extensions",
     strawberry="strawberry_django.fields.types",
 )

@@ -9,7 +9,8 @@ from uuid import UUID
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from rowkey._keys import spellings
-from rowkey._keys.types import INTEGER_PATTERN, parse_integer
+from rowkey._keys.requests import parse_any_integer
+from rowkey._keys.types import INTEGER_PATTERN
 from rowkey.django._base import IdField
 from rowkey.django._packages._paths import is_snowflake, key_of
 
@@ -26,7 +27,7 @@ def _as_text(parse: Callable[[Any], object], **schema: str) -> Any:
 
 def _type_of(key: Any) -> Any:
     if is_snowflake(key):
-        return _as_text(parse_integer, pattern=INTEGER_PATTERN)
+        return _as_text(parse_any_integer, pattern=INTEGER_PATTERN)
     if isinstance(key, IdField):
         return _as_text(spellings.parser(key._key_type)) if key._key_type.is_text else UUID
     return None

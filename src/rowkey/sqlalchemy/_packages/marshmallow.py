@@ -6,6 +6,7 @@ from typing import Any
 
 from marshmallow import ValidationError, fields
 
+from rowkey._keys.types import parse_sent_integer
 from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy._types import KeyColumnType, SnowflakeType, TextIdType
 
@@ -21,7 +22,8 @@ class KeyText(fields.String):
 
 
 def _field_class(converter: object, column_type: KeyColumnType) -> type[KeyText]:
-    return type("KeyText", (KeyText,), {"parse": column_type._parse})
+    parse = parse_sent_integer if isinstance(column_type, SnowflakeType) else column_type._parse
+    return type("KeyText", (KeyText,), {"parse": parse})
 
 
 def adapt(package: Any) -> None:
@@ -35,10 +37,10 @@ def adapt(package: Any) -> None:
         shown, keys = serialize(self, *arguments, **options), self.related_keys
         values = shown if len(keys) > 1 else {keys[0].key: shown}
         for key in keys:
-            column_type = (
-                getattr(key, "columns", [key])[0].type if hasattr(key, "columns") else None
+            is_ours = any(
+                isinstance(each.type, SnowflakeType) for each in getattr(key, "columns", ())
             )
-            if isinstance(column_type, SnowflakeType) and values[key.key] is not None:
+            if is_ours and values[key.key] is not None:
                 values[key.key] = str(values[key.key])
         return values if len(keys) > 1 else values[keys[0].key]
 

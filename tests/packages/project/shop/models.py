@@ -13,6 +13,7 @@ from taggit.managers import TaggableManager
 from taggit.models import CommonGenericTaggedItemBase, TaggedItemBase
 from treebeard.mp_tree import MP_Node
 
+from rowkey import PublicIds
 from rowkey import django as ours
 
 
@@ -93,6 +94,20 @@ class Category(MPTTModel):
 
 class Page(MP_Node):
     id = key("page")
+
+
+invoices = PublicIds("a secret that is long enough", "invoice")
+
+
+class Invoice(models.Model):
+    id = models.AutoField(primary_key=True)
+    public_id = ours.PublicIdField(invoices)
+    customer = models.ForeignKey(Customer, models.CASCADE)
+    corrects = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="corrections"
+    )
+    related = models.ManyToManyField("self", blank=True)
+    history = HistoricalRecords()
 
 
 auditlog.register(Order)
