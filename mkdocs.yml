@@ -27,6 +27,7 @@ nav:
   - Start: index.md
   - Guide:
       - Choosing a key: choosing.md
+      - Auditing a database: audit.md
       - Ids: ids.md
       - Public ids: public.md
       - Integer keys: allocator.md
@@ -36,6 +37,7 @@ nav:
       - SQLAlchemy and Alembic: sqlalchemy.md
       - Django: django.md
       - Pydantic and FastAPI: pydantic.md
+      - Ids in PostgreSQL: sql.md
       - Other packages: packages.md
       - Columns, frames and files: columns.md
       - Testing your code: testing.md

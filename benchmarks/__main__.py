@@ -17,6 +17,8 @@ GROUPS = [
     "orm",
     "fields",
     "trees",
+    "sql",
+    "audit",
     "columns",
     "files",
     "spark",

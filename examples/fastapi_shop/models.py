@@ -32,5 +32,5 @@ class Order(Base):
     id: Mapped[int] = allocated_key()
     public_id = public_id(order_ids)
     item: Mapped[str]
-    customer_id: Mapped[CustomerId] = mapped_column(ForeignKey("customers.id"))
+    customer_id: Mapped[CustomerId] = mapped_column(ForeignKey("customers.id"), index=True)
     customer: Mapped[Customer] = relationship()

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from rowkey._allocation.counter import CounterStats as CounterStats
     from rowkey._allocation.holdings import stats as stats
     from rowkey._allocation.sequence import Sequence as Sequence
+    from rowkey._audit.findings import Finding as Finding
+    from rowkey._audit.run import audit as audit
     from rowkey._ids.comb import Comb as Comb
     from rowkey._ids.comb import comb as comb
     from rowkey._ids.derived import derive_uuid as derive_uuid
@@ -61,6 +63,8 @@ else:
             "_allocation.counter": "CounterStats",
             "_allocation.holdings": "stats",
             "_allocation.sequence": "Sequence",
+            "_audit.findings": "Finding",
+            "_audit.run": "audit",
             "_ids.comb": "Comb comb",
             "_ids.derived": "derive_uuid",
             "_ids.snowflake.generator": "Snowflake",

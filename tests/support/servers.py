@@ -191,10 +191,9 @@ class MariaDB(Server):
                    f"--socket={self.folder}/socket", "--character-set-server=utf8mb4",
                    *self.settings)  # fmt: skip
 
-    def connect(self, database=None):
-        return pymysql.connect(
-            host="127.0.0.1", port=self.port, user=self.user, database=database, autocommit=True
-        )
+    def connect(self, database=None, **options):
+        address = {"host": "127.0.0.1", "port": self.port, "user": self.user}
+        return pymysql.connect(database=database, autocommit=True, **address, **options)
 
     def _client(self, name, *arguments, input=None):
         address = ["-h127.0.0.1", f"-P{self.port}", f"-u{self.user}"]

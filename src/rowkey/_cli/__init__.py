@@ -1,4 +1,7 @@
-"""The command line. Each command is a module with `add_arguments` and `run`."""
+"""The command line. Each command is a module with `add_arguments` and `run`.
+
+`run` may return the exit status, and `FAILED` may say which one an error has.
+"""
 
 import argparse
 import os
@@ -8,11 +11,24 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import rowkey
-from rowkey._cli import advance, compare, counters, init, inspect, new, options, public, stamp, sync
+from rowkey._cli import (
+    advance,
+    audit,
+    compare,
+    counters,
+    init,
+    inspect,
+    new,
+    options,
+    public,
+    sql,
+    stamp,
+    sync,
+)
 from rowkey._cli import next as next_
 from rowkey._runtime import passwords
 
-_COMMANDS = (new, next_, init, counters, advance, sync, inspect, public, stamp, compare)
+_COMMANDS = (new, next_, init, counters, advance, sync, inspect, public, stamp, compare, audit, sql)
 _MISUSED, _INTERRUPTED = 2, 130
 
 
@@ -45,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, failed=getattr(module, "FAILED", 1))
     return parser
 
 
@@ -58,8 +74,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _MISUSED
     # So that scratch tables and partial files are removed, as after Ctrl-C.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = 0
     try:
-        arguments.run(arguments)
+        status = arguments.run(arguments) or 0
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -68,8 +85,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (rowkey.RowkeyError, OSError) as error:
         _report(error, argv)
-        return 1
+        return int(arguments.failed)
     finally:
         signal.signal(signal.SIGTERM, before)
         options.announce_new_store(arguments)
-    return 0
+    return status

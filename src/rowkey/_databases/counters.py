@@ -11,6 +11,8 @@ from rowkey._databases.session import Session
 from rowkey.errors import UnsafeStoreError
 
 DEFAULT_TABLE = "rowkey_counters"
+ACCEPTED_TABLE = "rowkey_accepted"
+"""Of the findings of an audit that were dealt with outside the database."""
 NOTES = " rowkey:"
 """What the names of bookkeeping rows begin with. No counter's name has a space there."""
 LEASES = "rowkey/snowflake/"

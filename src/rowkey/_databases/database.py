@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from rowkey._databases.measuring import Target
     from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
+    from rowkey._databases.surveying import Surveyor
     from rowkey._databases.url import ServerUrl
 
 _LONGEST_IDENTIFIER = 63
-_NEEDS_NO_ESCAPE = re.compile(r"[\w-]*", re.ASCII).fullmatch
+_NEEDS_NO_ESCAPE = re.compile(r'[\w "./-]*', re.ASCII).fullmatch
 
 
 class Database:
@@ -64,7 +65,7 @@ class Database:
         return "'" + value.replace("'", "''") + "'"
 
     def plain_text(self, value: str) -> str:
-        """As `text`, but an id stays readable."""
+        """As `text`, but an id or a usual name stays readable."""
         return f"'{value}'" if _NEEDS_NO_ESCAPE(value) else self.text(value)
 
     def bytes_literal(self, value: bytes) -> str:
@@ -104,4 +105,8 @@ class Database:
 
     def measurer(self) -> type[Target] | None:
         """For `rowkey compare`."""
+        return None
+
+    def surveyor(self) -> type[Surveyor] | None:
+        """For `rowkey audit`."""
         return None

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rowkey._databases.catalog import Catalog
 
-_MOST_STRAYS = 1000
+MOST_STRAYS = 1000
 _SMALLEST_GAP = 10_000
 
 
@@ -25,7 +25,11 @@ def highest_regular(catalog: Catalog, limit: int, coming: Sequence[int] = ()) ->
     highest = max([catalog.highest_key() or 0, *coming, 0])
     if not may_be_stray(highest, limit):
         return highest
-    rows = catalog.highest_keys(_MOST_STRAYS)
+    return highest_regular_of(catalog.highest_keys(MOST_STRAYS), limit, coming)
+
+
+def highest_regular_of(rows: Sequence[int], limit: int, coming: Sequence[int] = ()) -> int:
+    """`rows` are a table's highest keys, `MOST_STRAYS` of them if it has as many."""
     keys = sorted({key for key in (*rows, *coming) if 0 < key <= limit}, reverse=True)
     first = 0
     for at, key in enumerate(keys):
@@ -35,7 +39,7 @@ def highest_regular(catalog: Catalog, limit: int, coming: Sequence[int] = ()) ->
             below = keys[at + 1]
         else:  # With nothing below them, several keys that have room to grow are a series.
             is_series = at > first and not is_at_the_end(keys[first], limit)
-            below = key if is_series or len(rows) == _MOST_STRAYS else 0
+            below = key if is_series or len(rows) == MOST_STRAYS else 0
         # The nearer to the end a key is, the less it takes to be far from the next.
         if key - below > max((limit - key) // 2, _SMALLEST_GAP):
             first = at + 1

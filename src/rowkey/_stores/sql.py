@@ -10,7 +10,14 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from rowkey._databases import for_counters
 from rowkey._databases.connector import LOCK_TIMEOUT, Connector
-from rowkey._databases.counters import DEFAULT_TABLE, LEASES, NOTES, PlainTable, ReplicatedTable
+from rowkey._databases.counters import (
+    ACCEPTED_TABLE,
+    DEFAULT_TABLE,
+    LEASES,
+    NOTES,
+    PlainTable,
+    ReplicatedTable,
+)
 from rowkey._databases.session import Session, require_drivers_error
 from rowkey._runtime import background, checks, log, passwords
 from rowkey._runtime.fork import PerProcess
@@ -21,7 +28,7 @@ from rowkey.errors import ExhaustedError, InvalidValueError, StoreError, UnsafeS
 
 Result = TypeVar("Result")
 
-tables_in_use = {DEFAULT_TABLE}
+tables_in_use = {DEFAULT_TABLE, ACCEPTED_TABLE}
 """So that migration tools can leave them alone."""
 
 _WAIVER = "ROWKEY_ALLOW_NON_DURABLE"

@@ -35,6 +35,7 @@ def upgrade():
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_orders_customer_id", "orders", ["customer_id"])
 
 
 def downgrade():

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from rowkey._databases.catalog import Catalog, Generator
 from rowkey._databases.counters import CounterTable, as_text
 
-_TYPE = re.compile(r"^\w+(?:\(\d+\))?(?: unsigned)?(?: CHARACTER SET \w+)?(?: COLLATE \w+)?")
+_TYPE = re.compile(
+    r"^\w+(?:\([\d,]+\))?(?: unsigned)?(?: zerofill)?(?: CHARACTER SET \w+)?(?: COLLATE \w+)?"
+)
 
 
 class MySQLCatalog(Catalog):
@@ -87,13 +89,31 @@ class MySQLCatalog(Catalog):
         return str(_TYPE.findall(self._column_definition())[0])
 
     def retype(self, new_type: str) -> None:
-        """All else about the column stays."""
-        self._modify(new_type + self._column_definition().removeprefix(self.full_type()))
+        self._run_unchecked(self.retyping(new_type))
+
+    def retyping(self, new_type: str) -> str:
+        """A statement, after which all else about the column is as it was."""
+        return self._modifying(new_type + self._column_definition().removeprefix(self.full_type()))
+
+    def without_foreign_key(self, name: str) -> tuple[str, str]:
+        """The statements that drop one of the table's, and that add it again."""
+        escaped = re.escape(name.replace("`", "``"))
+        [(clause, quoted)] = re.findall(
+            rf'(?m)^  (CONSTRAINT ([`"]?{escaped}[`"]?) FOREIGN .*?),?$', self.definition()
+        )
+        alter = f"ALTER TABLE {self.table}"
+        return f"{alter} DROP FOREIGN KEY {quoted}", f"{alter} ADD {clause}"
+
+    def _modifying(self, definition: str) -> str:
+        return f"ALTER TABLE {self.table} MODIFY {self.column} {definition}"
 
     def _modify(self, definition: str) -> None:
-        """Foreign keys would forbid this even where the type stays."""
+        self._run_unchecked(self._modifying(definition))
+
+    def _run_unchecked(self, statement: str) -> None:
+        """Foreign keys would forbid a change even where the type stays."""
         with self.setting("foreign_key_checks", 0):
-            self.query(f"ALTER TABLE {self.table} MODIFY {self.column} {definition}")
+            self.query(statement)
 
     @contextmanager
     def setting(self, name: str, value: int) -> Iterator[None]:

@@ -4,7 +4,6 @@ So the columns are first widened to hold either spelling, and their values chang
 transaction. If anything up to there fails, each step is undone.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -105,12 +104,9 @@ class MySQLRewriter(Rewriter):
             for name, child, _ in self._foreign_keys(column)
         }
         with ExitStack() as restore:
-            for (table, name), child in found.items():
+            for (_, name), child in found.items():
                 assert isinstance(child, MySQLCatalog)
-                escaped = re.escape(name.replace("`", "``"))
-                [(clause, quoted)] = re.findall(
-                    rf'(?m)^  (CONSTRAINT ([`"]?{escaped}[`"]?) FOREIGN .*?),?$', child.definition()
-                )
-                self.query(f"ALTER TABLE {table} DROP FOREIGN KEY {quoted}")
-                restore.callback(self.query, f"ALTER TABLE {table} ADD {clause}")
+                drop, add = child.without_foreign_key(name)
+                self.query(drop)
+                restore.callback(self.query, add)
             yield

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rowkey._databases.measuring import Target
     from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
+    from rowkey._databases.surveying import Surveyor
     from rowkey._databases.url import ServerUrl
 
 
@@ -49,6 +50,11 @@ class PostgreSQL(Database):
         from rowkey._databases.postgresql.rewriting import PostgreSQLRewriter
 
         return PostgreSQLRewriter
+
+    def surveyor(self) -> type[Surveyor]:
+        from rowkey._databases.postgresql.surveying import PostgreSQLSurveyor
+
+        return PostgreSQLSurveyor
 
     def measurer(self) -> type[Target]:
         from rowkey._databases.postgresql.measuring import PostgreSQLTarget

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rowkey._databases.measuring import Target
     from rowkey._databases.rewriting import Rewriter
     from rowkey._databases.session import Session
+    from rowkey._databases.surveying import Surveyor
 
 
 class SQLite(Database):
@@ -46,6 +47,11 @@ class SQLite(Database):
         from rowkey._databases.sqlite.rewriting import SQLiteRewriter
 
         return SQLiteRewriter
+
+    def surveyor(self) -> type[Surveyor]:
+        from rowkey._databases.sqlite.surveying import SQLiteSurveyor
+
+        return SQLiteSurveyor
 
     def measurer(self) -> type[Target]:
         from rowkey._databases.sqlite.measuring import SQLiteTarget

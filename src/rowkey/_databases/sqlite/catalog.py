@@ -8,11 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rowkey._databases.catalog import Catalog, Generator
-from rowkey._databases.types import ColumnType
+from rowkey._databases.sqlite import rebuilding
 from rowkey.errors import InvalidValueError
-
-_NAME = r"""(?:"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|'[^']*'|[^\s()]+)"""
-_SCRATCH = '"rowkey_rebuilding"'
 
 
 class SQLiteCatalog(Catalog):
@@ -76,21 +73,18 @@ class SQLiteCatalog(Catalog):
 
     def retype(self, new_type: str, new_value: str) -> None:
         """`new_value` is an expression of the old row."""
-        highest = self._remembered()
-        self._rebuild(new_type, lambda body: body, new_value)
-        self.move_generator(highest)
+        self._rebuild(new_type, str, new_value)
 
     def drop_generator(self) -> None:
         self._rebuild("BIGINT", lambda body: re.sub(r"(?i)\s+AUTOINCREMENT\b", "", body, count=1))
         self._require(not self.generator().is_active)
 
     def add_generator(self) -> None:
-        key = rf"(?i)(PRIMARY\s+KEY(?:\s*\(\s*{_NAME}(?=\s*\)))?)"
+        key = rf"(?i)(PRIMARY\s+KEY(?:\s*\(\s*{rebuilding.NAME}(?=\s*\)))?)"
         self._rebuild("INTEGER", lambda body: re.sub(key, r"\1 AUTOINCREMENT", body, count=1))
         self._require(self.generator().is_active)
 
     def _rebuild(self, column_type: str, edit: Callable[[str], str], value: str = "") -> None:
-        """From the table's own statement, so that nothing else about it changes."""
         self._require(self.raw_schema in (None, "main"))
         if self.one("PRAGMA foreign_keys"):
             raise InvalidValueError(
@@ -98,30 +92,14 @@ class SQLiteCatalog(Catalog):
                 "that refer to it: run this migration with PRAGMA foreign_keys = OFF"
             )
         self.lock_rows()  # It also makes the driver begin a transaction.
-        [(definition,), *dependents] = self.query(
-            f"SELECT sql FROM sqlite_master WHERE tbl_name = {self.text(self.raw_table)} "
-            "COLLATE NOCASE AND sql IS NOT NULL ORDER BY type <> 'table'"
-        )
-        body = re.sub(rf"(?i)^CREATE\s+TABLE\s+{_NAME}", "", definition)
-        old_type = re.escape((self.column_type() or ColumnType("")).name)
-        column = rf"""(?i)([(,]\s*["`\[']?{re.escape(self.raw_column)}["`\]']?\s+){old_type}"""
-        body, found = re.subn(column, lambda name: name[1] + column_type, body, count=1)
-        self._require(bool(found))
-        rows = self.query(
-            f"SELECT name, name = {self.text(self.raw_column)} COLLATE NOCASE "
-            f"FROM pragma_table_info({self.text(self.raw_table)})"
-        )
-        names = {'"' + name.replace('"', '""') + '"': is_ours for name, is_ours in rows}
-        columns = ", ".join(names)
-        values = ", ".join((is_ours and value) or name for name, is_ours in names.items())
+        name = self.raw_column.lower()
+        values = {name: value} if value else {}
+        steps = rebuilding.statements(self.query, self.raw_table, {name: column_type}, edit, values)
+        self._require(bool(steps))
         was_legacy = self.one("PRAGMA legacy_alter_table")
         self.query("PRAGMA legacy_alter_table = ON")  # Else a view of the table stops the renaming.
         try:
-            self.query(f"CREATE TABLE {_SCRATCH}{edit(body)}")
-            self.query(f"INSERT INTO {_SCRATCH} ({columns}) SELECT {values} FROM {self.table}")
-            self.query(f"DROP TABLE {self.table}")
-            self.query(f"ALTER TABLE {_SCRATCH} RENAME TO {self.database.quote(self.raw_table)}")
-            for (statement,) in dependents:
+            for statement in steps or ():
                 self.query(statement)
         finally:
             self.query(f"PRAGMA legacy_alter_table = {was_legacy:d}")
