@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from rowkey import PublicIds
+from tests.support import warehouse
 from tests.support.processes import ROOT, run
 from tests.support.servers import free_port, wait_until
 
@@ -71,3 +73,10 @@ def test_the_django_shop_and_its_admin(tmp_path, monkeypatch):
         assert "exist" in client.get("/shop/customer/junk/change/").text
         assert client.get("/orders/junk").status_code == 404
     run(sys.executable, "manage.py", "makemigrations", "--check", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("engine", ["polars", "pandas", "duckdb"])
+def test_the_warehouse_takes_a_second_day_and_the_first_again(engine, tmp_path):
+    days = [*warehouse.DAYS, warehouse.DAYS[0]]
+    run(sys.executable, warehouse.EXAMPLE / f"load_{engine}.py", tmp_path, *days)
+    warehouse.check(tmp_path)

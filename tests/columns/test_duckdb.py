@@ -1,4 +1,6 @@
+import gc
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -60,8 +62,37 @@ def test_derived_ids_are_the_scalar_ones_for_every_type(connection, lossless):
         int(UnifiedId.derive(*values.values())),
         derive_uuid(*values.values()),
     )
-    with pytest.raises(duckdb.Error, match="floats"):
+    with pytest.raises(duckdb.Error, match=r"floats.*rowkey_as\(field, 'int'\)"):
         connection.sql("SELECT rowkey_derive(1.5::DOUBLE)").fetchall()[0]
+    declared = "rowkey_as(41::DOUBLE, 'int'), rowkey_as(true, 'bool'), rowkey_as(NULL, 'date')"
+    declared += f", rowkey_as('{uuid.UUID(int=7)}'::UUID, 'bytes'), rowkey_as(5::HUGEINT, 'text')"
+    assert connection.sql(f"SELECT rowkey_derive_uuid({declared})").fetchall() == [
+        (derive_uuid(41, True, None, uuid.UUID(int=7).bytes, "5"),)
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 16, 17, 64, 65, 500])
+def test_any_number_of_fields(connection, count):
+    fields = ", ".join([*map(str, range(count - 1)), "NULL"])
+    assert connection.sql(f"SELECT rowkey_derive({fields})").fetchall() == [
+        (int(UnifiedId.derive(*range(count - 1), None)),)
+    ]
+
+
+def test_connections_and_cursors_of_one_database_have_their_own_functions(keys, tmp_path):
+    def work(number):
+        with first.cursor() if number % 2 else duckdb.connect(path) as own:
+            columns.register(own, next_key=keys.sequence(f"counter{number}"))
+            return own.sql("SELECT max(next_key()), max(rowkey_derive(1)) FROM range(9)").fetchall()
+
+    with duckdb.connect(path := tmp_path / "a.duckdb") as first, ThreadPoolExecutor(4) as pool:
+        columns.register(first)
+        assert list(pool.map(work, range(8))) == [[(9, int(UnifiedId.derive(1)))]] * 8
+        gc.collect()
+        assert first.sql("SELECT rowkey_to_text(41)").fetchall() == [(UnifiedId(41),)]
+    with duckdb.connect(path, read_only=True) as reader:
+        columns.register(reader)
+        assert reader.sql("SELECT rowkey_to_text(41)").fetchall() == [(UnifiedId(41),)]
 
 
 def test_conversions(connection):

@@ -38,8 +38,18 @@ CASES = [
     *[([date(1969, 1, 1), None, date(2024, 1, 1)], each) for each in (pa.date32(), pa.date64())],
     *[
         ([Decimal("1.5"), None, Decimal(-100), Decimal(0)], each)
-        for each in (pa.decimal128(9, 1), pa.decimal256(50, 9))
+        for each in (
+            pa.decimal32(9, 1),
+            pa.decimal64(9, 2),
+            pa.decimal128(9, 1),
+            pa.decimal256(50, 9),
+        )
     ],
+    *[
+        ([Decimal(number), None], pa.decimal128(38))
+        for number in (2**63 - 1, -(2**63), 2**63, -(2**63) - 1, 2**64)
+    ],
+    ([bytes(16), b"", None], pa.binary()),
     ([Decimal("1E-30"), Decimal("-1.25E-9")], pa.decimal128(38, 35)),
     ([Decimal("1.2E+7")], pa.decimal128(9, -3)),
     ([0, 2**32 - 1], pa.uint32()),
@@ -79,6 +89,14 @@ def test_random_rows_agree_with_the_scalar_call(rows):
     assert derived.to_pylist() == scalar(texts, numbers)
 
 
+@given(st.lists(st.integers(-(2**63), 2**63 - 1)), st.integers(-5, 30))
+def test_random_decimals_agree_with_the_scalar_call(units, scale):
+    numbers = [Decimal(f"{each}e{-scale}") for each in units]
+    assert columns.derive(pa.array(numbers, pa.decimal128(38, scale))).to_pylist() == scalar(
+        numbers
+    )
+
+
 def test_many_batches_and_many_view_buffers():
     texts = [f"{number:>{number % 30}}" for number in range(140_000)]
     series = polars.Series(texts).reverse()
@@ -104,8 +122,10 @@ def test_many_batches_and_many_view_buffers():
         (pandas.Series(TIMES), TIMES),
         (pandas.Series([moment := pandas.Timestamp(1, tz="UTC")]), [moment]),
         (numpy.array(["a", "bc"]), ["a", "bc"]),
+        (pandas.Series([numpy.nan] * 2), [None] * 2),
+        (pandas.Series([pandas.NaT]), [None]),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_the_library_does_not_matter(column, values):
     assert columns.derive(column).to_pylist() == scalar(values)
@@ -114,15 +134,19 @@ def test_the_library_does_not_matter(column, values):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ([pandas.Series([1, None], name="shop")], "'shop' holds floats.*Int64"),
-        ([[1, 2], pa.array([datetime(2024, 1, 1)] * 2)], "column 2 holds naive times"),
+        ([pandas.Series([1, None], name="shop")], r"'shop' holds floats.*types=\['int'\]"),
+        ([[1, 2], pa.array([datetime(2024, 1, 1)] * 2)], r"2 holds naive times.*\[None, 'utc'\]"),
+        ([[None, datetime(2024, 1, 1)]], r"row 1: .*naive time.*\['utc'\]"),
+        ([pa.array([None, bytes(16)])], "16 bytes.*as uuid or bytes"),
+        ([pa.array([bytes(16)], pa.binary(16))], "16 bytes"),
+        ([[bytes(16)]], "16 bytes"),
         ([pa.array([[1]])], "is list"),
-        ([[1, 2.5]], "row 1: in column 1, 2.5.*float"),
+        ([[1, 2.5]], "row 1: in column 1, 2.5.*float.*declare"),
         ([[1], [1, 2]], "differ in length"),
         ([], "at least one"),
         (["text"], "not str"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_bad_columns_are_refused_by_name(arrays, cause):
     with pytest.raises(InvalidValueError, match=cause):

@@ -9,6 +9,7 @@ from django.db import migrations
 
 import rowkey.django as fields
 import rowkey.sqlalchemy as types
+from rowkey._orm.filling import Filler
 from tests.support.families import open_family
 
 ROWS = 2500
@@ -75,6 +76,32 @@ def test_every_row_gets_an_id_of_its_own(database, framework, name, in_two_deplo
     assert db.sql("SELECT count(*), count(DISTINCT public) FROM parent") == [(count, count)]
     with pytest.raises(Exception, match=r"(?i)null|default"):
         db.sql("INSERT INTO parent (id) VALUES (-3)")
+
+
+@pytest.mark.parametrize("name", ["sqlite", "postgresql"])
+def test_writers_are_held_off_from_the_last_pass_until_the_id_is_required(
+    database, framework, name, monkeypatch
+):
+    db, fill, blocked = database(name), Filler.fill, []
+    patience = "PRAGMA busy_timeout = 50" if name == "sqlite" else "SET lock_timeout = 50"
+
+    def fill_and_write(self):
+        fill(self)
+        with sa.create_engine(db.sqlalchemy_url(), poolclass=sa.NullPool).connect() as other:
+            other.exec_driver_sql(patience)
+            try:
+                other.exec_driver_sql(f"INSERT INTO parent (id) VALUES ({10 + len(blocked)})")
+                other.commit()
+                blocked.append(False)
+            except sa.exc.OperationalError:
+                blocked.append(True)
+
+    monkeypatch.setattr(Filler, "fill", fill_and_write)
+    with open_family(framework, db, "stock integer") as family:
+        family.insert([1, 2])
+        STEPS[framework][0](family, nullable=False)
+    assert blocked == [False, True]
+    assert db.sql("SELECT count(DISTINCT public) FROM parent") == [(3,)]
 
 
 def test_two_ids_in_one_migration_leave_no_pending_check(database):

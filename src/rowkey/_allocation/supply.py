@@ -150,13 +150,20 @@ class Supply:
         """
         self.counter.turnstile.run(partial(self._skip_past, key))
 
-    def _skip_past(self, key: int) -> None:
+    def raise_floor(self, key: int) -> None:
+        """Hand out nothing up to `key`. The counter moves past it at the next reservation."""
+        self.counter.turnstile.run(partial(self._raise_floor, key))
+
+    def _raise_floor(self, key: int) -> None:
         with self._lock:
             self._floor = max(self._floor, key)
             rest = self._block.close() if self._block else range(0)
             rest = range(max(rest.start, key + 1), rest.stop)
             self._block = self._block_of(rest)
             self._spare = range(max(self._spare.start, key + 1), self._spare.stop)
+
+    def _skip_past(self, key: int) -> None:
+        self._raise_floor(key)
         if key >= self.options.highest_key:
             self.counter.advance(key)
         elif not self.counter.has_passed(key):

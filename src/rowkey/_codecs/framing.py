@@ -12,6 +12,7 @@ Each part is a tag and a payload, with numbers in little-endian order:
     d  date      int64 days since 1970
     t  datetime  int64 seconds since 1970 rounded down, uint32 nanoseconds
     m  Decimal   as text: digits with no leading or trailing zero, "e", the exponent; or "0e0"
+    f  float     binary64; -0 is 0 and NaN is None. Only for a column that is declared a float.
 
 The `put_` functions write one part at `at`, and return where the next one goes.
 """
@@ -36,6 +37,9 @@ _LONGEST_FIXED = 17
 _LONGEST_PART = 2**31 - 1
 _LOWEST, _HIGHEST = checks.INT64_MIN, checks.INT64_MAX
 _MOST_INTEGER_BITS = 2048
+_SIGN_BIT, _INFINITY = 0x8000_0000_0000_0000, 0x7FF0_0000_0000_0000
+_DIGIT_PAIRS = "".join([f"{pair:02}" for pair in range(100)]).encode()
+_PAIRS = native.memory(_DIGIT_PAIRS)
 _UNIX_EPOCH_DAY = date(1970, 1, 1).toordinal()
 
 
@@ -55,6 +59,12 @@ def put_word(out: native.Memory, at: int, tag: int, word: int) -> int:
     out[at] = tag
     native.store64(out, at + 1, word)
     return at + 9
+
+
+def put_float(out: native.Memory, at: int, bits: int) -> int:
+    if bits & ~_SIGN_BIT > _INFINITY:
+        return put_null(out, at)
+    return put_word(out, at, ord("f"), 0 if bits == _SIGN_BIT else bits)
 
 
 def put_sized(
@@ -99,6 +109,17 @@ def put_decimal(out: native.Memory, at: int, text: native.Memory, start: int, si
     for position in range(start + 2, end):  # After the E and its sign.
         written = 10 * written + text[position] - ord("0")
     exponent += -written if written and text[start + 1] == ord("-") else written
+    return _end_decimal(out, at, first_digit, to, exponent)
+
+
+def put_scaled(out: native.Memory, at: int, units: int, scale: int) -> int:
+    """The decimal `units` times 10**-`scale`. It takes up to `8 + DECIMAL_GROWTH` bytes."""
+    to = _put_integer_text(out, at + 5, units)
+    return _end_decimal(out, at, at + 6 if units < 0 else at + 5, to, -scale)
+
+
+def _end_decimal(out: native.Memory, at: int, first_digit: int, to: int, exponent: int) -> int:
+    """The sign and the digits are written, up to `to`."""
     while to > first_digit and out[to - 1] == ord("0"):
         to, exponent = to - 1, exponent + 1
     if to == first_digit:
@@ -112,13 +133,21 @@ def put_decimal(out: native.Memory, at: int, text: native.Memory, start: int, si
 
 
 def _put_integer_text(out: native.Memory, at: int, number: int) -> int:
+    rest = native.to_unsigned(number)
     if number < 0:
         out[at] = ord("-")
-        return _put_integer_text(out, at + 1, -number)
-    if number >= 10:
-        at = _put_integer_text(out, at, number // 10)
-    out[at] = ord("0") + number % 10
-    return at + 1
+        at, rest = at + 1, 0 - rest & native.MASK64
+    end, bound = at + 1, 10
+    while rest >= bound:
+        end, bound = end + 1, bound * 10
+    position = end
+    while position > at + 1:
+        position -= 2
+        native.copy(out, position, _PAIRS, 2 * (rest % 100), 2)
+        rest //= 100
+    if position > at:
+        out[at] = ord("0") + rest
+    return end
 
 
 def hash64(parts: tuple[object, ...]) -> int:

@@ -1,1 +1,1 @@
-"""Add a key column to a CSV or Parquet file of any size."""
+"""Add a key column to a file or a folder of any size, and change nothing else in it."""

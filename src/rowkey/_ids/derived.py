@@ -4,31 +4,30 @@
 |  48  |     4     |  12  |    2    |  62  |
 """
 
-from __future__ import annotations
-
-from hashlib import sha256
-from typing import TYPE_CHECKING
 from uuid import UUID
 
 from rowkey._codecs import framing
 from rowkey._runtime import native
 
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
-
 _VERSION_BITS, _VERSION_8 = 0xF000, 0x8000
 _VARIANT_BITS, _VARIANT = 0xC000_0000_0000_0000, 0x8000_0000_0000_0000
 
-_sha256 = sha256
+needs_gil = not native.load_sha256()
 
 
-def words_of_framed(framed: Buffer) -> tuple[int, int]:
-    digest = _sha256(framed).digest()
-    memory = native.memory(digest)
-    return (
-        native.load64_big(memory, 0) & ~_VERSION_BITS | _VERSION_8,
-        native.load64_big(memory, 8) & ~_VARIANT_BITS | _VARIANT,
-    )
+def write_row(framed: native.Memory, start: int, size: int, out: native.Memory, at: int) -> int:
+    """Write the UUID of some framed parts as a packed row."""
+    digest = native.scratch(32)
+    native.sha256(framed, start, size, digest)
+    native.store64_big(out, at, native.load64_big(digest, 0) & ~_VERSION_BITS | _VERSION_8)
+    native.store64_big(out, at + 8, native.load64_big(digest, 8) & ~_VARIANT_BITS | _VARIANT)
+    return 0
+
+
+def _derived(parts: tuple[object, ...]) -> UUID:
+    framed, out = framing.frame(parts), native.scratch(16)
+    write_row(native.memory(framed), 0, len(framed), out, 0)
+    return native.new_uuid(native.load64_big(out, 0), native.load64_big(out, 8))
 
 
 def derive_uuid(*parts: object) -> UUID:
@@ -40,5 +39,4 @@ def derive_uuid(*parts: object) -> UUID:
         >>> derive_uuid("shop-12", 41) == derive_uuid("shop-12", 41)
         True
     """
-    high, low = words_of_framed(framing.frame(parts))
-    return native.new_uuid(high, low)
+    return _derived(parts)

@@ -45,6 +45,8 @@ class Kind(NamedTuple):
     stamp: Stamp | None = None
     is_scattered: bool = False
     """Whether new keys land all over an index that sorts by their bytes."""
+    is_counted: bool = False
+    """Whether they count up one by one."""
 
     @property
     def type(self) -> types.KeyType[Any]:
@@ -84,7 +86,7 @@ def kind_of(kind: KindLike, prefix: str | None = None) -> Kind:
             raise InvalidValueError(f"unknown kind {checks.quote(kind)}: use {', '.join(KINDS)}")
         return KINDS[kind]
     if isinstance(kind, Sequence):
-        return Kind("allocated", AllocatedKeys(kind))
+        return Kind("allocated", AllocatedKeys(kind), is_counted=True)
     if isinstance(kind, Snowflake):
         return Kind("snowflake", SnowflakeKeys(kind))
     if isinstance(kind, Comb):

@@ -45,6 +45,9 @@ class KeySource(Generic[Key]):
     def skip_past(self, keys: list[int]) -> None:
         """Take note of keys that are, or will be, in the table. Only a counter has to."""
 
+    def stay_above(self, key: int) -> None:
+        """As `skip_past` for the next `batches`, in the same round trip."""
+
     def _refuse(self) -> NoReturn:
         raise InvalidValueError(
             "Snowflakes need a store for their worker numbers: pass Snowflake(Allocator(url))"
@@ -102,6 +105,9 @@ class AllocatedKeys(KeySource[int]):
         if (key := max(keys)) > self._behind_us:
             self._wait(lambda: self._sequence._supply().skip_past(key))
             self._behind_us = key
+
+    def stay_above(self, key: int) -> None:
+        self._sequence._supply().raise_floor(key)
 
     def advance(self, past: int) -> None:
         """As `skip_past`, but it drops all keys in hand, and always reaches the store."""

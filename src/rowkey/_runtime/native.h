@@ -14,12 +14,15 @@
 #define rk_scratch(size) ((uint8_t *)_alloca(size))
 #define rk_swap64 _byteswap_uint64
 #define rk_swap32 _byteswap_ulong
+#define rk_prefetch(memory, at) PreFetchCacheLine(PF_TEMPORAL_LEVEL_1, (memory) + (at))
 #else
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #define rk_scratch(size) ((uint8_t *)__builtin_alloca(size))
 #define rk_swap64 __builtin_bswap64
 #define rk_swap32 __builtin_bswap32
+#define rk_prefetch(memory, at) __builtin_prefetch((memory) + (at))
 #endif
 
 #if PY_BIG_ENDIAN
@@ -84,6 +87,7 @@ static inline void rk_store32(uint8_t *memory, Py_ssize_t at, uint32_t word) {
 #define rk_load64_big(memory, at) rk_swap64(rk_load64(memory, at))
 #define rk_store64_big(memory, at, word) rk_store64(memory, at, rk_swap64(word))
 #define rk_copy(to, at, source, start, size) memcpy((to) + (at), (source) + (start), size)
+#define rk_is_same(one, at, other, start, size) (!memcmp((one) + (at), (other) + (start), size))
 #define rk_table_entry(table, index) (((uint8_t **)(table))[index])
 #define rk_signed(word) ((int64_t)(word))
 #define rk_unsigned(number) ((uint64_t)(number))
@@ -217,6 +221,16 @@ static inline uint64_t *rk_wiped_word(uint64_t *otherwise) {
     }
 #endif
     return otherwise;
+}
+
+/* A function of a library that is already loaded, or of one that it links to. */
+static inline void *rk_symbol(const char *library, const char *name) {
+#ifdef _WIN32
+    return NULL;
+#else
+    void *handle = dlopen(*library ? library : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    return handle ? dlsym(handle, name) : NULL;
+#endif
 }
 
 static inline int rk_at_fork(void (*before)(void), void (*in_child)(void)) {

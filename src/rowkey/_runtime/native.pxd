@@ -19,6 +19,8 @@ cdef extern from "native.h" nogil:
     void store32 "rk_store32"(Memory memory, Py_ssize_t at, uint32_t word)
     void store64_big "rk_store64_big"(Memory memory, Py_ssize_t at, uint64_t word)
     void copy "rk_copy"(Memory to, Py_ssize_t at, Memory source, Py_ssize_t start, Py_ssize_t size)
+    bint is_same "rk_is_same"(Memory one, Py_ssize_t at, Memory other, Py_ssize_t start, Py_ssize_t size)
+    void prefetch "rk_prefetch"(Memory memory, Py_ssize_t at)
     Memory table_entry "rk_table_entry"(Memory table, Py_ssize_t index)
     int64_t to_signed "rk_signed"(uint64_t word)
     uint64_t to_unsigned "rk_unsigned"(int64_t number)
@@ -64,3 +66,4 @@ cdef inline bint is_same_word(uint64_t one, uint64_t other) noexcept nogil:
 
 cpdef uint64_t generation() noexcept
 cpdef object new_uuid(uint64_t high, uint64_t low)
+cdef int sha256(Memory source, Py_ssize_t start, Py_ssize_t size, Memory out) except -1

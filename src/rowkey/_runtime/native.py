@@ -133,6 +133,30 @@ def copy(to: Memory, at: int, source: Memory, start: int, size: int) -> None:
     to[at : at + size] = source[start : start + size]
 
 
+def is_same(one: Memory, at: int, other: Memory, start: int, size: int) -> bool:
+    return bool(one[at : at + size] == other[start : start + size])
+
+
+def prefetch(memory: Memory, at: int) -> None:
+    """Start to load that place into the processor's cache. Only C can."""
+
+
+def load_sha256() -> bool:
+    """Call it before `sha256`. Returns whether that needs no GIL: C may reach hashlib's OpenSSL."""
+    global _hashlib_sha256
+    from hashlib import sha256
+
+    _hashlib_sha256 = sha256
+    return False
+
+
+_hashlib_sha256: Callable[[Memory], Any]
+
+
+def sha256(source: Memory, start: int, size: int, out: Memory) -> None:
+    out[:32] = _hashlib_sha256(source[start : start + size]).digest()
+
+
 def to_signed(word: int) -> int:
     return word - (word >> 63 << 64)
 

@@ -11,6 +11,7 @@ cdef extern from "native.h":
     void rk_never_collect(object cls)
     void rk_fill_slot(object self, Py_ssize_t offset, object value)
     uint64_t* rk_wiped_word(uint64_t* otherwise)
+    void* rk_symbol(const char* library, const char* name)
     int rk_at_fork(void (*before)() noexcept nogil, void (*in_child)() noexcept nogil)
     Py_ssize_t PySet_GET_SIZE(PyObject* items) nogil
     bint Py_IsInitialized() nogil
@@ -91,6 +92,46 @@ cdef void prepare_fork() noexcept nogil:
 def before_bare_fork(callback, set unless_empty not None):
     global fork_callback, fork_condition
     fork_callback, fork_condition = callback, unless_empty
+
+
+ctypedef int (*Begin)(void* state) noexcept nogil
+ctypedef int (*Update)(void* state, Memory data, size_t size) noexcept nogil
+ctypedef int (*Finish)(Memory out, void* state) noexcept nogil
+cdef Begin sha256_begin
+cdef Update sha256_update
+cdef Finish sha256_finish
+cdef bint has_openssl = False
+cdef object hashlib_sha256
+
+
+def load_sha256():
+    global sha256_begin, sha256_update, sha256_finish, has_openssl, hashlib_sha256
+    import os
+    import sys
+    from hashlib import sha256 as hashlib_sha256
+
+    library = os.fsencode(getattr(sys.modules.get("_hashlib"), "__file__", ""))
+    sha256_begin = <Begin>rk_symbol(library, b"SHA256_Init")
+    sha256_update = <Update>rk_symbol(library, b"SHA256_Update")
+    sha256_finish = <Finish>rk_symbol(library, b"SHA256_Final")
+    has_openssl = sha256_begin != NULL and sha256_update != NULL and sha256_finish != NULL
+    return has_openssl
+
+
+cdef int sha256(Memory source, Py_ssize_t start, Py_ssize_t size, Memory out) except -1:
+    cdef uint64_t state[32]  # OpenSSL's takes 14.
+    if not has_openssl:
+        return sha256_by_hashlib(source + start, size, out)
+    sha256_begin(state)
+    sha256_update(state, source + start, size)
+    sha256_finish(out, state)
+    return 0
+
+
+cdef int sha256_by_hashlib(Memory source, Py_ssize_t size, Memory out) except -1:
+    digest = hashlib_sha256(source[:size]).digest()
+    copy(out, 0, memory(digest), 0, 32)
+    return 0
 
 
 def memory_table(list owners):

@@ -1,6 +1,7 @@
 """Columns on their way in: to pyarrow without loss, and errors that name the row."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -25,6 +26,15 @@ class BadCellError(InvalidValueError):
 
     def __str__(self) -> str:
         return f"row {self.row}: {self.cause}"
+
+
+@contextmanager
+def in_some_batch() -> Iterator[None]:
+    """Where an engine hands us a part of a query, a row's number would mislead."""
+    try:
+        yield
+    except BadCellError as error:
+        raise InvalidValueError(error.cause) from None
 
 
 def each_cell(values: list[Any], first_row: int, convert: Callable[[Any], Any]) -> list[Any]:
@@ -57,21 +67,29 @@ def python_values(column: Any) -> list[Any] | None:
 
 
 def as_arrow(column: Column, label: str) -> pa.ChunkedArray:
-    """A chunked array that holds no floats, with any dictionary or run encoding undone."""
+    """A chunked array, with any dictionary or run encoding undone."""
     if isinstance(column, str | bytes | dict) or not hasattr(column, "__len__"):
         raise checks.wrong_type(label, "an array or a list", column)
     try:
         array = _chunked(column)
     except (pa.ArrowException, TypeError, OverflowError) as error:
         raise WrongTypeError(f"{label} cannot be read as an Arrow array: {error}") from None
-    if pa.types.is_dictionary(array.type):
+    found = array.type
+    if isinstance(found, pa.DictionaryType):
         plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
         plain |= {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}
-        value_type = plain.get(array.type.value_type, array.type.value_type)
+        value_type = plain.get(found.value_type, found.value_type)
         chunks = [chunk.dictionary.cast(value_type).take(chunk.indices) for chunk in array.chunks]
         array = pa.chunked_array(chunks, value_type)
-    if pa.types.is_run_end_encoded(array.type):
+    elif isinstance(found, pa.RunEndEncodedType):
         array = pc.run_end_decode(array)
+    # A reader has to guess the type of a column that holds nothing.
+    return pa.chunked_array([pa.nulls(len(array))]) if array.null_count == len(array) else array
+
+
+def as_ids(column: Column, label: str) -> pa.ChunkedArray:
+    """As `as_arrow`, for ids that must not have been rounded."""
+    array = as_arrow(column, label)
     if pa.types.is_floating(array.type):
         raise WrongTypeError(
             f"{label} holds floats, which round 64-bit numbers: use an integer, decimal or text "

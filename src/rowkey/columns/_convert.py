@@ -88,7 +88,7 @@ def decrypt(column: Column, cipher: KeyCipher | PublicIds) -> pa.Array:
     if not isinstance(cipher, PublicIds):
         return _through(cipher, _stored(column, UNIFIED), False, False)
     if arrays.python_values(column) is None:
-        column = arrays.as_arrow(column, label := arrays.label_of(column))
+        column = arrays.as_ids(column, label := arrays.label_of(column))
         if column.type not in (*arrays.TEXT_TYPES, pa.null()):
             raise WrongTypeError(f"{label} is {column.type}, but public ids are text")
     sealed = _stored(column, key_type := _type_of(cipher))
@@ -172,14 +172,16 @@ def _stored(column: Column, key_type: KeyType[Any]) -> pa.ChunkedArray:
     label, wanted = arrays.label_of(column), output.stored_type(key_type)
     if (values := arrays.python_values(column)) is not None:
         return pa.chunked_array([_parsed_one_by_one(values, 0, key_type)])
-    array = arrays.as_arrow(column, label)
+    array = arrays.as_ids(column, label)
     found = array.type
     if found in arrays.TEXT_TYPES:
         work = output.batches_over(
             [array], lambda row, slices, out: _read(slices[0], row, key_type, out)
         )
         return pa.chunked_array([output.fixed(len(array), wanted, work, array)])
-    if found == pa.null() or found == wanted:
+    if found == wanted:
+        return array
+    if found == pa.null():
         return array.cast(wanted)
     if key_type.width == 8 and pa.types.is_integer(found):
         if (

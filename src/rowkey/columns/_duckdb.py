@@ -2,114 +2,148 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
-from contextlib import suppress
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowkey._keys.kinds import KindLike, kind_of
+from rowkey._keys.kinds import Kind, KindLike, kind_of
 from rowkey.columns import _arrays as arrays
 from rowkey.columns import _convert as convert
 from rowkey.columns import _hashing as hashing
+from rowkey.columns import _parts
 from rowkey.columns._generating import generate
 from rowkey.errors import InvalidValueError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_MOST_FIELDS = 16
+# A macro has a fixed number of arguments. Each count up to the first of these has its own form,
+# and larger ones are padded up to the next with values of a type that nothing else has.
+_COUNTS = (16, 64, _parts.MOST_PARTS)
+_PADDING = "ENUM('rowkey padding')"
 
 
 def register(connection: DuckDBPyConnection, **generators: KindLike) -> None:
-    """Add the `rowkey_` functions to a connection.
+    """Add the `rowkey_` functions to a connection or a cursor. Any number of them may have them.
 
     Each keyword adds a function of that name, which draws from a sequence, Snowflake or id class.
     """
-    define = partial(_define, connection)
     for name in ("unified", "comb", "sqlserver-comb", "uuid7", "ulid"):
         generators.setdefault(f"rowkey_{name.replace('-', '_')}", name)
-    for name, kind in generators.items():
-        _define_generator(connection, name, kind)
-    define("rowkey_typeid", _new_typeids, ["VARCHAR"], "VARCHAR", side_effects=True)
-    define("rowkey_to_text", lambda ids: convert.to_text(ids, "unified"), ["BIGINT"], "VARCHAR")
-    define("rowkey_from_text", lambda ids: convert.from_text(ids, "unified"), ["VARCHAR"], "BIGINT")
-    define("rowkey_partition_key", _with_constant(convert.partition_key), None, "VARCHAR")
-    define("rowkey_partition_number", _with_constant(convert.partition_number), None, "INTEGER")
-    define("rowkey_time", _with_constant(convert.time), None, "TIMESTAMPTZ")
-    typed = partial(_define_typed, connection)
-    typed("rowkey_derive", hashing.derive, "BIGINT", _MOST_FIELDS)
-    typed("rowkey_derive_uuid", _derive_uuids, "UUID", _MOST_FIELDS)
-    typed("rowkey_fnv1a", hashing.fnv1a, "BIGINT", 1)
+    kinds = {_checked_name(name): kind_of(kind) for name, kind in generators.items()}
+    define = partial(_define, connection, os.urandom(6).hex())
+    for name, kind in kinds.items():
+        # A function without an argument is not told how many rows there are.
+        define(name, partial(_new_keys, kind), _sql_type(kind), "() AS {}(true)", side_effects=True)
+    one, two = "(a) AS {0}(a)", "(a, b) AS {0}(a, b)"
+    define("rowkey_typeid", _new_typeids, "VARCHAR", one, side_effects=True)
+    define("rowkey_to_text", partial(convert.to_text, kind="unified"), "VARCHAR", one)
+    define("rowkey_from_text", partial(convert.from_text, kind="unified"), "BIGINT", one)
+    for name, call, result in [
+        ("rowkey_partition_key", convert.partition_key, "VARCHAR"),
+        ("rowkey_partition_number", convert.partition_number, "INTEGER"),
+    ]:
+        define(name, _with_constant(call), result, f"{one}, {two}")
+    define("rowkey_time", _with_constant(convert.time), "TIMESTAMPTZ", two)
+    # DuckDB sends a UUID as text and a HUGEINT as a decimal, so these macros pass each type too.
+    define("rowkey_fnv1a", _fnv1a, "BIGINT", "(a) AS {}(typeof(a), a)")
+    define("rowkey_derive", partial(_derive, 64), "BIGINT", _forms_of_derive())
+    define("rowkey_derive_uuid", partial(_derive, 128), "UUID", _forms_of_derive())
+    connection.execute(
+        "CREATE OR REPLACE TEMP MACRO rowkey_as(a, b) AS "
+        "{'rowkey_as': b, 'type': typeof(a), 'value': a}"
+    )
+
+
+def _checked_name(name: str) -> str:
+    if not (name.isidentifier() and name.isascii()):
+        raise InvalidValueError(f"{name!r} cannot be the name of a function")
+    return name
 
 
 def _define(
     connection: DuckDBPyConnection,
+    token: str,
     name: str,
     call: Callable[..., pa.Array],
-    parameters: list[Any] | None,
     result: str,
-    **options: Any,
+    forms: str,
+    side_effects: bool = False,
 ) -> None:
-    import duckdb
+    """A function is seen by the whole database, but dies with the connection that made it.
 
-    with suppress(duckdb.InvalidInputException):  # It is there only if we registered before.
-        connection.remove_function(name)
-    connection.create_function(  # type: ignore[call-overload]
-        name, call, parameters, result, type="arrow", null_handling="special", **options
-    )
+    So each connection has its own, behind a temporary macro, which no other sees.
+    """
 
+    def on_a_vector(*arguments):  # type: ignore[no-untyped-def]  # DuckDB would read the types.
+        with arrays.in_some_batch():
+            return call(*arguments)
 
-def _define_generator(connection: DuckDBPyConnection, name: str, kind_like: KindLike) -> None:
-    if not (name.isidentifier() and name.isascii()):
-        raise InvalidValueError(f"{name!r} cannot be the name of a function")
-    kind = kind_of(kind_like)
-    result = (
-        "BIGINT"
-        if kind.type.width == 8
-        else "VARCHAR"
-        if issubclass(kind.type.cls, str)
-        else "UUID"
-    )
-
-    def new(rows: pa.ChunkedArray) -> pa.Array:
-        keys = generate(kind, len(rows), text=result == "VARCHAR")
-        return _as_uuids(keys) if result == "UUID" else keys
-
-    # A function without an argument is not told how many rows there are.
-    _define(connection, f"_{name}", new, ["BOOLEAN"], result, side_effects=True)
-    connection.execute(f'CREATE OR REPLACE TEMP MACRO "{name}"() AS "_{name}"(true)')
+    own = f"_{name}_{token}"
+    options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+    connection.create_function(own, on_a_vector, None, result, side_effects=side_effects, **options)
+    connection.execute(f'CREATE OR REPLACE TEMP MACRO "{name}"{forms.format(own)}')
 
 
-def _define_typed(
-    connection: DuckDBPyConnection, name: str, call: Callable[..., pa.Array], result: str, most: int
-) -> None:
-    """DuckDB sends a UUID as text and a HUGEINT as a decimal, so a macro passes each type too."""
-
-    def typed(*arguments: pa.ChunkedArray) -> pa.Array:
-        return call(*map(_restored, arguments[::2], arguments[1::2]))
-
-    _define(connection, f"_{name}", typed, None, result)
-    overloads = []
-    for count in range(1, most + 1):
-        parts = [f"part{number}" for number in range(count)]
-        passed = ", ".join(f"typeof({part}), {part}" for part in parts)
-        overloads.append(f"({', '.join(parts)}) AS _{name}({passed})")
-    connection.execute(f"CREATE OR REPLACE TEMP MACRO {name}{', '.join(overloads)}")
+@cache
+def _forms_of_derive() -> str:
+    sizes = [*((count, count) for count in range(1, _COUNTS[0] + 1))]
+    sizes += [(fewer + 1, most) for fewer, most in pairwise(_COUNTS)]
+    forms = []
+    for least, most in sizes:
+        taken = (f"p{n}" if n < least else f"p{n} := NULL::{_PADDING}" for n in range(most))
+        passed = (f"typeof(p{n}), p{n}" for n in range(most))
+        forms.append(f"({', '.join(taken)}) AS {{0}}({', '.join(passed)})")
+    return ", ".join(forms)
 
 
-def _restored(type_names: pa.ChunkedArray, column: pa.ChunkedArray) -> arrays.Column:
-    type_name = type_names[0].as_py()
+def _sql_type(kind: Kind) -> str:
+    return "BIGINT" if kind.type.width == 8 else "VARCHAR" if kind.type.is_text else "UUID"
+
+
+def _new_keys(kind: Kind, rows: pa.ChunkedArray) -> pa.Array:
+    result = _sql_type(kind)
+    keys = generate(kind, len(rows), text=result == "VARCHAR")
+    return _as_uuids(keys) if result == "UUID" else keys
+
+
+def _fnv1a(type_names: pa.ChunkedArray, column: pa.ChunkedArray) -> pa.Array:
+    return hashing.fnv1a(_restored(type_names[0].as_py(), column))
+
+
+def _derive(bits: int, *arguments: pa.ChunkedArray) -> pa.Array:
+    parts: list[_parts.Part] = []
+    columns = []
+    for type_names, column in zip(arguments[::2], arguments[1::2], strict=True):
+        type_name, declared = type_names[0].as_py(), None
+        if type_name == _PADDING:
+            break
+        if type_name.startswith("STRUCT(rowkey_as "):
+            declarations, type_names, column = column.flatten()
+            type_name, declared = (
+                type_names[0].as_py(),
+                _parts.checked_type(_constant(declarations)),
+            )
+        parts.append(_parts.Part(f"field {len(parts) + 1}", declared, ("rowkey_as(field, '", "')")))
+        columns.append(_restored(type_name, column))
+    keys = hashing.derive_parts(parts, columns, bits, False)
+    return _as_uuids(keys) if bits == 128 else keys
+
+
+def _restored(type_name: str, column: pa.ChunkedArray) -> arrays.Column:
     if type_name == "UUID":
         return _as_uuids(convert.from_text(column, "uuid7"))
     if type_name.endswith("HUGEINT"):
         return arrays.each_cell(
             column.to_pylist(), 0, partial(_huge_integer, type_name == "HUGEINT")
         )
-    if column.type == pa.bool8():
+    if type_name == "BOOLEAN" and column.type == pa.bool8():
         return column.cast(pa.int8()).cast(pa.bool_())
     return column
 
@@ -122,10 +156,6 @@ def _huge_integer(signed: bool, value: bytes | Decimal) -> int:
 
 def _as_uuids(stored: pa.ChunkedArray) -> pa.Array:
     return pa.ExtensionArray.from_storage(pa.uuid(), stored)
-
-
-def _derive_uuids(*parts: arrays.Column) -> pa.Array:
-    return _as_uuids(hashing.derive(*parts, bits=128))
 
 
 def _new_typeids(prefixes: pa.ChunkedArray) -> pa.Array:

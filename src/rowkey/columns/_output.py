@@ -24,6 +24,11 @@ def stored_type(key_type: KeyType[Any]) -> pa.DataType:
     return pa.int64() if key_type.width == 8 else pa.binary(16)
 
 
+def wants_text(key_type: KeyType[Any], text: bool | None) -> bool:
+    """In a frame or a file, few readers make anything of 16 bytes."""
+    return key_type.width == 16 if text is None else text
+
+
 def batches_over(
     columns: list[pa.ChunkedArray], fill: Callable[[int, list[pa.Array], Buffer], None]
 ) -> Iterator[Batch]:
@@ -54,10 +59,15 @@ def fixed(
     arrow_type: pa.DataType,
     work: Iterable[Batch],
     nulls_of: pa.ChunkedArray | None = None,
+    in_order: bool = False,
 ) -> pa.Array:
     width = arrow_type.byte_width
     values = pa.allocate_buffer(count * width)
-    _run(count, work, lambda first, rows, fill: fill(_part(values, first * width, rows * width)))
+
+    def write(first: int, rows: int, fill: Callable[[Buffer], None]) -> None:
+        fill(_part(values, first * width, rows * width))
+
+    _run(0 if in_order else count, work, write)
     return pa.Array.from_buffers(arrow_type, count, [_validity(nulls_of), values])
 
 

@@ -51,6 +51,7 @@ class _Stored(IdField[Set, Get]):
 
     def __init__(self, *arguments: Any, compact: bool = False, **options: Any) -> None:
         self._key_type, self.compact = self._source.type, compact
+        _schema.watch_migrations()  # A migration builds its fields before it joins them to a model.
         super().__init__(*arguments, **options)
 
     def _implied_options(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -74,7 +75,6 @@ class _Stored(IdField[Set, Get]):
         """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
         _saving.take_over_inserts(cls)
-        _schema.watch_migrations()
         _compat.note_running_statements()
 
     @cached_property

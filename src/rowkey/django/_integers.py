@@ -15,12 +15,15 @@ from rowkey.errors import InvalidValueError
 
 
 class _Saved(CountedField[Set, Get]):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        _schema.watch_migrations()
+        super().__init__(*arguments, **options)
+
     def contribute_to_class(self, cls: type[models.Model], *arguments: Any, **options: Any) -> None:
         """Add the field to its model, and take part in saving it."""
         super().contribute_to_class(cls, *arguments, **options)
         _saving.take_over_inserts(cls)
         _saving.take_over_bulk_inserts()
-        _schema.watch_migrations()
 
 
 class _Integer(_Saved[Set, Get], KeyField[Set, Get], BigIntegerField[Set, Get]):

@@ -93,14 +93,23 @@ def transaction_on(connection: Connection) -> Callable[[], AbstractContextManage
     if not (may_begin and _compat.autocommits(connection)):  # On MySQL, BEGIN would unlock tables.
         return nullcontext
 
+    is_open = False
+
     @contextmanager
     def transaction() -> Iterator[None]:
+        nonlocal is_open
+        if is_open:  # A COMMIT here would end the outer one, and release its locks.
+            yield
+            return
         connection.exec_driver_sql("BEGIN")
+        is_open = True
         try:
             yield
         except BaseException:
             connection.exec_driver_sql("ROLLBACK")
             raise
+        finally:
+            is_open = False
         connection.exec_driver_sql("COMMIT")
 
     return transaction

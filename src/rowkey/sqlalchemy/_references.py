@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sqlalchemy import Column
+from sqlalchemy import BigInteger, Column
 
 from rowkey.errors import ColumnTypeError
 from rowkey.sqlalchemy import _compat, _sqlmodel
-from rowkey.sqlalchemy._types import IdType, KeyColumnType
+from rowkey.sqlalchemy._types import IdType, IntegerKeyType, KeyColumnType
 
 
 def _take_parents_type(child: Column[Any], parent: Column[Any]) -> None:
@@ -20,7 +20,9 @@ def _take_parents_type(child: Column[Any], parent: Column[Any]) -> None:
             f"the foreign key {child} is of {own!r}, and {parent} is of {ours!r}: give it the "
             "same type, or none"
         )
-    if own is not ours:
+    # An allocated key is a plain number, so a BIGINT that the model spells out stays as it is.
+    is_as_good = type(ours) is IntegerKeyType and isinstance(own, BigInteger)
+    if own is not ours and not is_as_good:
         child.type = ours
         _compat.for_each_referrer(child, lambda referrer: _take_parents_type(referrer, child))
     _sqlmodel.when_typed(child)
