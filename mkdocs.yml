@@ -39,7 +39,8 @@ nav:
       - Pydantic and FastAPI: pydantic.md
       - Ids in PostgreSQL: sql.md
       - Other packages: packages.md
-      - Columns, frames and files: columns.md
+      - Columns and frames: columns.md
+      - Keys for files: files.md
       - Testing your code: testing.md
   - Reference:
       - API: api.md

@@ -20,6 +20,7 @@ GROUPS = [
     "sql",
     "audit",
     "columns",
+    "loads",
     "files",
     "spark",
 ]

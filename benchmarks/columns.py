@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks.harness import Peer, calls
-from rowkey import COMPILED, Allocator, KeyCipher, MemoryStore, columns
+from rowkey import COMPILED, Allocator, KeyCipher, MemoryStore, PublicIds, columns
 
 LARGE = 10_000_000 if COMPILED else 20_000
 
@@ -85,13 +85,15 @@ def rows_at(size):
         (
             "polars-hash, SHA-256",
             lambda: frame.select(polars_hash.hash_rows("shop", "sku").chash.sha2_256()),
+            2,
+            None,
         ),
     )
     decimals = frame.with_columns(polars.col("sku").cast(polars.Decimal(20, 2)))
     yield from time(
         "`with_derived` of a text and a decimal",
         lambda: columns.with_derived(decimals, ["shop", "sku"]),
-        ("polars-hash `hash_rows`, xxh3", hash_rows(decimals)),
+        ("polars-hash `hash_rows`, xxh3", hash_rows(decimals), 2, None),
     )
     yield from time(
         "`fnv1a` of text",
@@ -109,6 +111,7 @@ def rows_at(size):
         columns.generate("uuid7", size),
         KeyCipher(os.urandom(32), "a"),
     )
+    public = PublicIds(os.urandom(32), "order")
     texts, digits = columns.to_text(ids, "unified"), ids.cast(pa.string())
     printing = ("Arrow, integers to text", lambda: pc.cast(ids, pa.string()))
     yield from time(
@@ -121,11 +124,14 @@ def rows_at(size):
         "`partition_key`": lambda: columns.partition_key(ids),
         "`partition_number`": lambda: columns.partition_number(ids),
         "`encrypt`": lambda: columns.encrypt(ids, cipher),
+        "`encrypt` as public ids": lambda: columns.encrypt(ids, public),
         "`time`": lambda: columns.time(uuids, "uuid7"),
     }.items():
         yield from time(case, work, printing)
     yield from time(
-        "DuckDB `rowkey_uuid7()`", sql("rowkey_uuid7()"), ("DuckDB `uuidv7()`", sql("uuidv7()"))
+        "DuckDB `rowkey_uuid7()`",
+        sql("rowkey_uuid7()"),
+        ("DuckDB `uuidv7()`", sql("uuidv7()"), 1, None),
     )
     yield from time(
         "DuckDB `rowkey_derive`",

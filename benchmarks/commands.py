@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from functools import partial
 
@@ -40,14 +41,29 @@ def rows():
         "`import rowkey; rowkey.uuid7()`",
         partial(importing, "rowkey", "rowkey.uuid7()"),
         Peer("`import uuid_utils.compat`", partial(importing, "uuid_utils.compat")),
+        rounds=25,
+        unit="ms",
+    )
+    yield from calls(
+        "A whole process that makes one `uuid7()`",
+        partial(python, "-c", "import rowkey; rowkey.uuid7()"),
+        Peer(
+            "the same with `uuid_utils.compat`",
+            partial(python, "-c", "import uuid_utils.compat as u; u.uuid7()"),
+            0.9,
+        ),
+        rounds=25,
         unit="ms",
     )
     one = Peer("a script that prints `uuid.uuid4()`",
                partial(python, "-c", "import uuid; print(uuid.uuid4())"))  # fmt: skip
-    rowkey = partial(python, "-m", "rowkey")
+    parsing = "import argparse, uuid; argparse.ArgumentParser().parse_args(); print(uuid.uuid4())"
+    with_options = Peer("the same with `argparse`", partial(python, "-c", parsing))
+    rowkey = partial(python, os.path.join(sysconfig.get_path("scripts"), "rowkey"))
     with tempfile.TemporaryDirectory() as folder:
         url = ("--url", f"{folder}/keys.db")
-        yield from calls("`rowkey new`", partial(rowkey, "new"), one, unit="ms")
+        peers = one._replace(target=0.7), with_options
+        yield from calls("`rowkey new`", partial(rowkey, "new"), *peers, rounds=25, unit="ms")
         yield from calls("`rowkey next`", partial(rowkey, "next", "orders", *url), one, unit="ms")
         loop = f"from uuid_utils import uuid4\nfor _ in range({LINES}): print(uuid4())"
         for command in ["new", "new uuid7", "next orders"]:

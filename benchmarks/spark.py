@@ -47,6 +47,20 @@ def rows():
             rounds=2,
             unit="s",
         )
+        shops = with_keys(frame.select("shop").distinct().sample(0.8), orders)
+
+        def by_hand():
+            new = frame.select("shop").distinct().join(shops, "shop", "left_anti")
+            new = new.select(sql.row_number().over(Window.orderBy("shop")).alias("id"), "shop")
+            consume(frame.join(shops.union(new), "shop"))
+
+        yield from calls(
+            "`with_keys` with `known`",
+            lambda: consume(with_keys(frame, orders, known=shops, on="shop")),
+            Peer("anti-join, numbering and join, with no order kept", by_hand),
+            rounds=1,
+            unit="s",
+        )
         yield from calls(
             "`with_derived`",
             lambda: consume(with_derived(frame, ["shop", "sku"])),

@@ -118,7 +118,9 @@ def test_a_new_database_is_one_folder(tmp_path):
         ("flask", "werkzeug"),
         ("pydantic", "pydantic"),
         ("columns", "pyarrow"),
+        ("polars", "polars"),
         ("spark", "pyspark"),
+        ("dbt", "dbt"),
     ],
 )
 def test_a_missing_extra_says_how_to_install_it(extra, missing):

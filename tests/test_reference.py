@@ -16,13 +16,14 @@ MODULES = [
     ".django.rest_framework",
     ".flask",
     ".hooks",
+    ".polars",
     ".pydantic",
     ".spark",
     ".sqlalchemy",
     ".testing",
 ]
 SET_UP = """
-import asyncio, pyarrow
+import asyncio, polars, pyarrow, rowkey.polars
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 from pydantic import TypeAdapter
@@ -75,7 +76,7 @@ def test_a_compiled_class_has_its_real_signature():
 
 def test_the_examples_in_docstrings_run():
     runner = doctest.DocTestRunner()
-    for module in ("", ".columns", ".pydantic", ".testing"):
+    for module in ("", ".columns", ".polars", ".pydantic", ".testing"):
         for name, value in public(module):
             exec(SET_UP, names := {})
             runner.run(doctest.DocTestParser().get_doctest(value.__doc__, names, name, None, 0))

@@ -200,7 +200,7 @@ def test_a_lost_checkpoint_raises_rather_than_give_other_keys(spark, keys):
     keyed = with_keys(shuffled(spark), keys.sequence("a"))
     for stored in spark.sparkContext._jsc.getPersistentRDDs().values():
         stored.unpersist(True)
-    with pytest.raises(Exception, match="CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND"):
+    with pytest.raises(Exception, match=r"Checkpoint block \S+ not found"):
         keyed.collect()
 
 

@@ -8,7 +8,7 @@ import time_machine
 import rowkey
 from rowkey import Allocator, MemoryStore, Snowflake, Ulid, UnifiedId
 from rowkey.testing import frozen
-from tests.support.processes import in_child, needs_fork
+from tests.support.processes import in_child, needs_fork, script
 
 FUTURE = datetime(2060, 1, 1, tzinfo=UTC)
 
@@ -73,12 +73,23 @@ def test_a_child_does_not_repeat_the_seeded_stream():
 
 
 @pytest.mark.parametrize("travel", [freezegun.freeze_time, time_machine.travel])
-def test_other_time_libraries_move_only_the_plain_build_and_frozen_wins(travel):
-    with travel(FUTURE), frozen(datetime.now(UTC)):
-        assert Ulid.new().time.year == 2060
-    try:
-        with travel(FUTURE):
-            assert (Ulid.new().time.year == 2060) is not rowkey.COMPILED
-    finally:
-        rowkey.reset()
-    assert Ulid.new().time <= datetime.now(UTC)
+def test_other_time_libraries_move_neither_build_but_frozen_can_follow_them(travel, keys):
+    before, key = Ulid.new(), keys.next("orders")
+    with travel(FUTURE):
+        with frozen(datetime.now(UTC)):
+            assert Ulid.new().time.year == 2060
+        during, other = Ulid.new(), keys.next("orders")
+    assert before < during < (after := Ulid.new())
+    assert after.time <= datetime.now(UTC)
+    assert (other, keys.next("orders")) == (key + 1, key + 2)
+
+
+@pytest.mark.parametrize("travel", ["freezegun.freeze_time", "time_machine.travel"])
+def test_that_holds_when_rowkey_is_first_used_on_the_trip(travel):
+    code = f"""
+        import datetime, freezegun, time_machine, rowkey
+        with {travel}(datetime.datetime(2060, 1, 1, tzinfo=datetime.UTC)):
+            during = rowkey.Ulid.new()
+        print(during.time <= rowkey.Ulid.new().time <= datetime.datetime.now(datetime.UTC))
+    """
+    assert script(code) == "True"

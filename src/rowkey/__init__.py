@@ -1,6 +1,6 @@
 """Database primary keys that no fork, crash, failover or clock step repeats."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from rowkey._audit.run import audit as audit
     from rowkey._ids.comb import Comb as Comb
     from rowkey._ids.comb import comb as comb
+    from rowkey._ids.dated import uuid7_at as uuid7_at
+    from rowkey._ids.dated import uuid7_bounds as uuid7_bounds
+    from rowkey._ids.dated import uuid7_time as uuid7_time
     from rowkey._ids.derived import derive_uuid as derive_uuid
     from rowkey._ids.snowflake.generator import Snowflake as Snowflake
     from rowkey._ids.snowflake.layout import SnowflakeLayout as SnowflakeLayout
@@ -23,10 +26,7 @@ if TYPE_CHECKING:
     from rowkey._ids.ulid import Ulid as Ulid
     from rowkey._ids.unified import UnifiedId as UnifiedId
     from rowkey._ids.version7 import uuid7 as uuid7
-    from rowkey._ids.version7 import uuid7_at as uuid7_at
-    from rowkey._ids.version7 import uuid7_bounds as uuid7_bounds
     from rowkey._ids.version7 import uuid7_many as uuid7_many
-    from rowkey._ids.version7 import uuid7_time as uuid7_time
     from rowkey._keys.cipher import KeyCipher as KeyCipher
     from rowkey._keys.public import PublicIds as PublicIds
     from rowkey._keys.readings import Reading as Reading
@@ -66,6 +66,7 @@ else:
             "_audit.findings": "Finding",
             "_audit.run": "audit",
             "_ids.comb": "Comb comb",
+            "_ids.dated": "uuid7_at uuid7_bounds uuid7_time",
             "_ids.derived": "derive_uuid",
             "_ids.snowflake.generator": "Snowflake",
             "_ids.snowflake.layout": "SnowflakeLayout SnowflakeParts",
@@ -73,7 +74,7 @@ else:
             "_ids.typeid": "TypeId",
             "_ids.ulid": "Ulid",
             "_ids.unified": "UnifiedId",
-            "_ids.version7": "uuid7 uuid7_at uuid7_bounds uuid7_many uuid7_time",
+            "_ids.version7": "uuid7 uuid7_many",
             "_keys.cipher": "KeyCipher",
             "_keys.public": "PublicIds",
             "_keys.readings": "Reading inspect",

@@ -92,9 +92,8 @@ class Encrypted:
     def __get_pydantic_json_schema__(
         self, schema: CoreSchema, handler: object
     ) -> dict[str, object]:
-        if isinstance(
-            ids := self._cipher, PublicIds
-        ):  # Zero is the least likely to be a row's key.
+        if isinstance(ids := self._cipher, PublicIds):
+            # Zero is the least likely to be a row's key.
             return {"type": "string", "pattern": f"^{ids.pattern}$", "examples": [ids.encrypt(0)]}
         return UnifiedId.__get_pydantic_json_schema__(schema, handler)
 

@@ -6,7 +6,9 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from random import Random
 
+from rowkey._ids.snowflake.generator import stampers
 from rowkey._runtime import checks, clock, entropy, ticker, times
+from rowkey._runtime.block import Block
 from rowkey._stores.contract import StoreContract
 
 __all__ = ["Clock", "StoreContract", "frozen"]
@@ -50,11 +52,16 @@ def frozen(when: datetime = _DEFAULT_TIME, *, seed: int | None = None) -> Iterat
     """
     test_clock = Clock(when)
     with ExitStack() as undo:
-        undo.callback(ticker.swap_all, ticker.swap_all({}))
+        undo.callback(_swap_ticks, _swap_ticks({}))
         undo.callback(clock.substitute, clock.substitute(lambda: test_clock._ms))
         if seed is not None:
             undo.callback(entropy.substitute, entropy.substitute(_seeded(seed)))
         yield test_clock
+
+
+def _swap_ticks(ticks: dict[ticker.Ticker, Block]) -> dict[ticker.Ticker, Block]:
+    """Give each generator the tick listed or a clean start. Returns those that they had."""
+    return {each: each.swap(ticks.get(each)) for each in [ticker.shared, *stampers]}
 
 
 def _seeded(seed: int) -> Callable[[int], bytes]:

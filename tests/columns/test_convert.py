@@ -18,6 +18,7 @@ from rowkey import (
     columns,
 )
 from rowkey.testing import frozen
+from tests.support.arrow import array_of
 
 IDS = [UnifiedId(0), UnifiedId(-1), None, *UnifiedId.many(20)]
 NUMBERS = [None if id is None else int(id) for id in IDS]
@@ -55,7 +56,7 @@ def test_any_form_of_128_bit_ids():
         raw,
         polars.Series(raw),
         pa.array(raw, pa.binary(16)),
-        pa.array([ids[0].uuid, None]),
+        array_of([ids[0].uuid, None]),
     ):
         assert columns.to_text(column, Ulid).to_pylist() == ids
     texts = pa.array([str(ids[0].uuid).upper(), ids[0].uuid.hex])

@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 
 from rowkey import InvalidValueError, UnifiedId, columns
 from rowkey.columns._cells import TYPES
+from tests.support.arrow import array_of
 
 ID = uuid.UUID("0190163d-8694-739b-aea5-966c26f8ad91")
 DAY, MOMENT = date(2024, 1, 2), datetime(2024, 1, 2, 3, 4, 5)
@@ -60,7 +61,7 @@ SAME = [
 
 def forms(value):
     """A column of it beside a null: of objects, and as Arrow, Polars and pandas type it."""
-    array = pa.array([value, None], pa.uuid() if isinstance(value, uuid.UUID) else None)
+    array = array_of([value, None])
     found = [[value, None], array, array.dictionary_encode() if isinstance(value, str) else array]
     return (
         found if isinstance(value, uuid.UUID) else [*found, polars.Series(array), array.to_pandas()]
@@ -175,7 +176,7 @@ def test_a_csv_has_the_same_keys_in_every_reader():
 
 
 def test_a_parquet_uuid_has_one_key_in_every_reader(tmp_path):
-    pq.write_table(pa.table({"u": pa.array([ID], pa.uuid())}), path := tmp_path / "u.parquet")
+    pq.write_table(pa.table({"u": array_of([ID])}), path := tmp_path / "u.parquet")
     for frame in (
         pq.read_table(path),
         polars.read_parquet(path),

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rowkey import InvalidValueError, UnifiedId, columns, derive_uuid
+from tests.support.arrow import array_of
 
 TEXTS = ["", "a", None, "twelve bytes", "thirteen byte", "é" * 40]
 BYTES = [text and text.encode() for text in TEXTS[1:]] + [b""]
@@ -68,7 +69,7 @@ def scalar(*lists):
 @pytest.mark.parametrize(("values", "arrow_type"), CASES, ids=[str(each) for _, each in CASES])
 def test_every_type_gives_the_scalar_value_whole_sliced_and_chunked(values, arrow_type):
     values = values * 5
-    array = pa.array(values, arrow_type)
+    array = array_of(values, arrow_type)
     chunked = pa.chunked_array([array[:1], array[1:1], array[1:]])
     assert columns.derive(array, chunked, values).to_pylist() == scalar(values, values, values)
     assert columns.derive(array[3:]).to_pylist() == scalar(values[3:])
@@ -167,7 +168,7 @@ def test_bad_columns_are_refused_by_name(arrays, cause):
 )
 def test_fnv1a_agrees_with_the_scalar_call_and_refuses_the_same(values, arrow_type, blank):
     expected = [value and UnifiedId.fnv1a(value) for value in values]
-    assert columns.fnv1a(pa.array(values, arrow_type), text=True).to_pylist() == expected
+    assert columns.fnv1a(array_of(values, arrow_type), text=True).to_pylist() == expected
     assert columns.fnv1a(values).to_pylist() == [id and int(id) for id in expected]
     with pytest.raises(InvalidValueError, match=f"row {len(values)}: .*cannot hash"):
-        columns.fnv1a(pa.array([*values, blank], arrow_type))
+        columns.fnv1a(array_of([*values, blank], arrow_type))

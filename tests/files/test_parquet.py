@@ -46,8 +46,9 @@ def test_128_bit_keys_are_text_unless_that_is_turned_off(option, form):
 def test_every_logical_type_stays_even_if_pyarrow_does_not_know_it():
     values = ["INTERVAL 3 MONTH", "'[1]'::JSON", "uuid()", "TIME '01:02:03'", "'a'::ENUM('a')"]
     values += ["TIMETZ '01:02:03+00'", "MAP {'a': [1]}", "5::UTINYINT", "1.5::DECIMAL(4, 1)"]
-    if duckdb.__version__ >= "1.5":
-        values += ["'POINT (1 2)'::GEOMETRY", "{'a': 1}::VARIANT"]
+    values += ["'POINT (1 2)'::GEOMETRY"]
+    if pa.cpp_version_info.major >= 27:  # Version 21 cannot open such a file, and refuses it.
+        values += ["{'a': 1}::VARIANT"]
     selected = ", ".join(f"{value} AS c{number}" for number, value in enumerate(values))
     duckdb.sql(f"COPY (SELECT {selected} FROM range(3)) TO 'all.parquet'")
     stamp(Path("all.parquet").read_bytes(), *COUNT, target="out.parquet")

@@ -72,15 +72,15 @@ def test_instances_and_copies_stamp_one_millisecond_with_different_workers(keys)
 def test_short_lived_processes_do_not_use_up_the_worker_numbers(tmp_path):
     code = """
         import os, sys, rowkey
-        flakes = rowkey.Snowflake(rowkey.Allocator(sys.argv[1]))
+        flakes = rowkey.Snowflake(rowkey.Allocator(sys.argv[1]), worker_bits=5)
         flakes.new()
-        for _ in range(2100):
+        for _ in range(100):
             if os.fork() == 0:
                 os.write(1, b"%d\\n" % flakes.new())
                 os._exit(0)
             os.wait()
     """
-    assert len(set(script(code, tmp_path / "keys.db").split())) == 2100
+    assert len(set(script(code, tmp_path / "keys.db").split())) == 100
 
 
 def test_more_users_than_numbers_wait_their_turn_or_are_told():

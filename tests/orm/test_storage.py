@@ -39,8 +39,8 @@ def test_each_kind_has_the_stock_column_of_its_value(database, framework, name):
             engine.dispose()
             return found
 
-    assert column_of("uuid7") == column_of("stock uuid")
-    assert column_of("comb") == ("CHAR(36)" if name == "mariadb" else column_of("stock uuid"))
+    assert column_of("uuid7") == (stock := column_of("stock uuid"))
+    assert column_of("comb") == ("CHAR(36)" if (name, stock) == ("mariadb", "UUID") else stock)
     assert [column_of(key) for key in ("unified", "user")] == ["VARCHAR(13)", "VARCHAR(31)"]
 
 

@@ -8,27 +8,20 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
 from typing import NoReturn
 
 import rowkey
-from rowkey._cli import (
-    advance,
-    audit,
-    compare,
-    counters,
-    init,
-    inspect,
-    new,
-    options,
-    public,
-    sql,
-    stamp,
-    sync,
-)
-from rowkey._cli import next as next_
+from rowkey._cli import options
 from rowkey._runtime import passwords
 
-_COMMANDS = (new, next_, init, counters, advance, sync, inspect, public, stamp, compare, audit, sql)
+_COMMANDS = (
+    *("new", "next", "init", "counters", "advance", "sync"),
+    *("inspect", "public", "stamp", "compare", "audit", "sql"),
+)
+# To find the terminal's own width, argparse would load every compression module.
+_HELP = partial(argparse.HelpFormatter, width=78)
 _MISUSED, _INTERRUPTED = 2, 130
 
 
@@ -50,16 +43,20 @@ def _report(error: Exception, argv: Sequence[str]) -> None:
     print("rowkey:", passwords.without_passwords(" ".join(message.split())), file=sys.stderr)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="rowkey", description="Make, reserve and inspect primary keys.")
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    """If a command is named, it is the only one that is loaded."""
+    about = "Make, reserve and inspect primary keys."
+    parser = _Parser(prog="rowkey", description=about, formatter_class=_HELP)
     build = "compiled" if rowkey.COMPILED else "pure Python"
     parser.add_argument(
         "--version", action="version", version=f"rowkey {rowkey.__version__} ({build})"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2]
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    for name in argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, formatter_class=_HELP
+        )
         module.add_arguments(command)
         command.set_defaults(run=module.run, failed=getattr(module, "FAILED", 1))
     return parser
@@ -68,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = _parser(argv).parse_args(argv)
     except _UsageError as error:
         _report(error, argv)
         return _MISUSED

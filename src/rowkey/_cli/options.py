@@ -1,12 +1,15 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rowkey import Allocator, InvalidValueError, Snowflake
+import rowkey
 from rowkey._keys.kinds import Kind, kind_of
 from rowkey._runtime import checks
+from rowkey.errors import InvalidValueError
 
 _MOST_KEYS = 10**12
 _TABLE_OPTIONS = {
@@ -28,7 +31,7 @@ def add_store(parser: ArgumentParser) -> None:
         group.add_argument(f"--{option.replace('_', '-')}", metavar="NAME", help=meaning)
 
 
-def allocator(arguments: Namespace) -> Allocator:
+def allocator(arguments: Namespace) -> rowkey.Allocator:
     location = arguments.url
     if location is None:
         from platformdirs import user_data_path
@@ -37,7 +40,9 @@ def allocator(arguments: Namespace) -> Allocator:
         if not location.exists():
             arguments.new_store = location
     given = {name: getattr(arguments, name) for name in _TABLE_OPTIONS}
-    return Allocator(location, **{name: given[name] for name in given if given[name] is not None})
+    return rowkey.Allocator(
+        location, **{name: given[name] for name in given if given[name] is not None}
+    )
 
 
 def announce_new_store(arguments: Namespace) -> None:
@@ -71,4 +76,4 @@ def kind(arguments: Namespace) -> Kind:
             "snowflake needs --url or ROWKEY_URL: hosts that each used a default file of their "
             "own would repeat each other's ids"
         )
-    return kind_of(Snowflake(allocator(arguments)))
+    return kind_of(rowkey.Snowflake(allocator(arguments)))

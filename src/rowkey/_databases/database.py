@@ -57,8 +57,12 @@ class Database:
                 f"{what} must be 1 to {_LONGEST_IDENTIFIER} bytes with no NUL, "
                 f"not {checks.quote(identifier)}"
             )
+        return self.dotted(identifier)
+
+    def dotted(self, *names: str) -> str:
+        """Quoted and joined, for names that the database itself gave."""
         opening, closing = self.quotes
-        return opening + identifier.replace(closing, 2 * closing) + closing
+        return ".".join(opening + name.replace(closing, 2 * closing) + closing for name in names)
 
     def text(self, value: str) -> str:
         """A literal."""

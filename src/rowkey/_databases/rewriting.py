@@ -42,11 +42,9 @@ class Rewriter:
 
     def column(self, *names: str | bytes) -> Catalog:
         """From the raw names of its schema if any, its table and itself."""
-        opening, closing = self.database.quotes
-        *table, column = (
-            opening + as_text(name).replace(closing, 2 * closing) + closing for name in names
-        )
-        return self.database.catalog()(self.database, self.query, ".".join(table), column)
+        *table, column = map(as_text, names)
+        quote = self.database.dotted
+        return self.database.catalog()(self.database, self.query, quote(*table), quote(column))
 
     def family(self, columns: Sequence[Catalog]) -> list[Catalog]:
         """Those that exist, and all that foreign keys join to them, directly or not."""

@@ -43,7 +43,7 @@ class Surveyor(ABC):
     has_uuid_type = False
 
     def __init__(self, database: Database, connect: Callable[..., Any], location: str) -> None:
-        self.database, self.location = database, location
+        self.database, self.location, self.quote = database, location, database.dotted
         self.session = Session(self.open(connect), is_private=True)
 
     def open(self, connect: Callable[..., Any]) -> Any:
@@ -73,10 +73,6 @@ class Surveyor(ABC):
     def hidden(self) -> list[str]:
         """The schemas in which this role may not even see every table."""
         return []
-
-    def quote(self, *names: str) -> str:
-        opening, closing = self.database.quotes
-        return ".".join(opening + name.replace(closing, 2 * closing) + closing for name in names)
 
     def rows(self, statement: str, seconds: int = CATALOG_SECONDS) -> list[Any]:
         """Each statement is a transaction of its own, so that no lock is kept."""

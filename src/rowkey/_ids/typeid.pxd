@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from rowkey._codecs cimport text as formats
-from rowkey._ids cimport version7
+from rowkey._ids cimport dated, version7
 from rowkey._runtime cimport checks, native
 
 cdef formats.TextFormat _FORMAT

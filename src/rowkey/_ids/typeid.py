@@ -15,7 +15,7 @@ from uuid import UUID
 
 from rowkey._codecs import text as formats
 from rowkey._codecs.textual import TextId
-from rowkey._ids import version7
+from rowkey._ids import dated, version7
 from rowkey._runtime import checks, native
 from rowkey.errors import InvalidValueError
 
@@ -72,13 +72,13 @@ class TypeId(TextId):
     @classmethod
     def at(cls, when: datetime, prefix: str | None = None) -> Self:
         """A TypeID of that time, with random bits after it."""
-        high, low = version7.words_at(when)
+        high, low = dated.words_at(when)
         return _build(cls, _prefix_for(cls, prefix), high, low)
 
     @classmethod
     def bounds(cls, start: datetime, end: datetime, prefix: str | None = None) -> tuple[Self, Self]:
         """The lowest TypeID of `start`'s millisecond and the highest of `end`'s, for BETWEEN."""
-        lowest, highest = version7.widest_bounds(start, end)
+        lowest, highest = dated.widest_bounds(start, end)
         return cls.from_uuid(lowest, prefix), cls.from_uuid(highest, prefix)
 
     @classmethod
@@ -102,7 +102,7 @@ class TypeId(TextId):
     @property
     def time(self) -> datetime:
         """When it was made, in UTC. It raises unless the suffix is a UUID of version 7."""
-        return version7.uuid7_time(self.uuid)
+        return dated.uuid7_time(self.uuid)
 
     @classmethod
     def _from_outside(cls, value: Any) -> Self:

@@ -15,7 +15,7 @@ from uuid import UUID
 
 from rowkey._codecs import text as formats
 from rowkey._codecs.textual import TextId
-from rowkey._ids import version7
+from rowkey._ids import dated, version7
 from rowkey._runtime import checks, native, times
 
 _FORMAT = formats.ULID
@@ -55,13 +55,13 @@ class Ulid(TextId):
     @classmethod
     def at(cls, when: datetime) -> Self:
         """A ULID of that time, with random bits after it."""
-        high, low = version7.words_at(when)
+        high, low = dated.words_at(when)
         return _FORMAT.format(cls, high, low)
 
     @classmethod
     def bounds(cls, start: datetime, end: datetime) -> tuple[Self, Self]:
         """The lowest ULID of `start`'s millisecond and the highest of `end`'s, whoever made it."""
-        lowest, highest = version7.widest_bounds(start, end)
+        lowest, highest = dated.widest_bounds(start, end)
         return cls.from_uuid(lowest), cls.from_uuid(highest)
 
     @classmethod

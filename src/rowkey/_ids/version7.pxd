@@ -11,8 +11,6 @@ cdef (uint64_t, uint64_t) words(uint64_t ms, uint64_t counter, uint64_t random) 
 @cython.locals(ms=uint64_t, counter=uint64_t)
 cdef (uint64_t, uint64_t) new_words(size_t position) except *
 
-cdef (uint64_t, uint64_t) words_at(object when) except *
-
 @cython.locals(high=uint64_t, low=uint64_t)
 cpdef object uuid7()
 

@@ -3,24 +3,24 @@
     | unix ms | version 7 | counter high | variant | counter low | random |
     |   48    |     4     |      12      |    2    |     14      |   48   |
 
-New ULIDs and TypeIDs are these same 128 bits.
+New ULIDs and TypeIDs are these same 128 bits. `dated` has those of a given time.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from datetime import datetime
-from typing import TYPE_CHECKING
-from uuid import UUID
+from rowkey._runtime import checks, entropy, native, ticker
 
-from rowkey._runtime import batches, checks, entropy, native, ticker, times
-from rowkey.errors import InvalidValueError
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from uuid import UUID
+
     from typing_extensions import Buffer
 
+    from rowkey._runtime.batches import Batch
+
+
 _ticker = ticker.shared
-_LAST_COUNTER = (1 << ticker.COUNTER_BITS) - 1
 _RANDOM_BITS = 0xFFFF_FFFF_FFFF
 
 
@@ -34,10 +34,6 @@ def words(ms: int, counter: int, random: int) -> tuple[int, int]:
 def new_words(position: int) -> tuple[int, int]:
     ms, counter = _ticker.next(position)
     return words(ms, counter, entropy.word())
-
-
-def words_at(when: datetime) -> tuple[int, int]:
-    return words(times.to_ms(when), entropy.word() >> (64 - ticker.COUNTER_BITS), entropy.word())
 
 
 def uuid7() -> UUID:
@@ -60,48 +56,9 @@ def uuid7_many(count: int) -> list[UUID]:
     return made
 
 
-def uuid7_at(when: datetime) -> UUID:
-    """A UUID of that time with 74 random bits, as for rows that were made earlier.
+def uuid7_batches(count: int) -> Iterator[Batch]:
+    from rowkey._runtime import batches
 
-    `when` is an aware `datetime`, here and in every other call.
-
-    Examples:
-        >>> uuid7_time(uuid7_at(datetime(2025, 1, 1, tzinfo=UTC))).year
-        2025
-    """
-    high, low = words_at(when)
-    return native.new_uuid(high, low)
-
-
-def uuid7_time(value: UUID) -> datetime:
-    """When a UUID of version 7 was made, in UTC, to the millisecond."""
-    number = checks.uuid_number(value)
-    if value.version != 7:
-        raise InvalidValueError(f"{value} is not a version 7 UUID, so it holds no time")
-    return times.from_ms(number >> 80)
-
-
-def uuid7_bounds(start: datetime, end: datetime) -> tuple[UUID, UUID]:
-    """The lowest UUID of `start`'s millisecond and the highest of `end`'s, for BETWEEN.
-
-    Examples:
-        >>> day = datetime(2025, 1, 1, tzinfo=UTC)
-        >>> lowest, highest = uuid7_bounds(day, day + timedelta(days=1))
-        >>> lowest <= uuid7_at(day) <= highest
-        True
-    """
-    first_ms, last_ms = times.ms_range(start, end)
-    lowest, highest = words(first_ms, 0, 0), words(last_ms, _LAST_COUNTER, _RANDOM_BITS)
-    return native.new_uuid(lowest[0], lowest[1]), native.new_uuid(highest[0], highest[1])
-
-
-def widest_bounds(start: datetime, end: datetime) -> tuple[UUID, UUID]:
-    """With any 80 bits after the time, as in the ULIDs of other libraries."""
-    first_ms, last_ms = times.ms_range(start, end)
-    return UUID(int=first_ms << 80), UUID(int=(last_ms + 1 << 80) - 1)
-
-
-def uuid7_batches(count: int) -> Iterator[batches.Batch]:
     return batches.of_ticks(count, _fill)
 
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from rowkey._allocation.sequence import Sequence
 from rowkey._ids.comb import Comb, comb, comb_batches
-from rowkey._ids.snowflake.generator import Snowflake
 from rowkey._ids.sqlserver import sqlserver_batches, sqlserver_comb
 from rowkey._ids.typeid import TypeId
 from rowkey._ids.ulid import Ulid
@@ -17,6 +15,10 @@ from rowkey._keys import types
 from rowkey._keys.sources import AllocatedKeys, Generated, KeySource, SnowflakeKeys
 from rowkey._runtime import checks
 from rowkey.errors import InvalidValueError
+
+if TYPE_CHECKING:
+    from rowkey._allocation.sequence import Sequence
+    from rowkey._ids.snowflake.generator import Snowflake
 
 UNIFIED = Generated(types.UNIFIED, UnifiedId.new, unified_batches)
 COMB = Generated(types.COMB_UUID, comb, comb_batches)
@@ -70,7 +72,7 @@ KINDS = {
     )
 }
 
-KindLike: TypeAlias = str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind
+KindLike: TypeAlias = "str | type[UnifiedId | Ulid | TypeId] | Comb | Sequence | Snowflake | Kind"
 
 
 def kind_of(kind: KindLike, prefix: str | None = None) -> Kind:
@@ -85,14 +87,23 @@ def kind_of(kind: KindLike, prefix: str | None = None) -> Kind:
         if kind not in KINDS:
             raise InvalidValueError(f"unknown kind {checks.quote(kind)}: use {', '.join(KINDS)}")
         return KINDS[kind]
-    if isinstance(kind, Sequence):
-        return Kind("allocated", AllocatedKeys(kind), is_counted=True)
-    if isinstance(kind, Snowflake):
-        return Kind("snowflake", SnowflakeKeys(kind))
     if isinstance(kind, Comb):
         return Kind("comb", Generated(types.COMB_UUID, kind.new, kind._batches))
     if isinstance(kind, type) and issubclass(kind, TypeId):
         return _typeid_kind(kind)
     if kind is UnifiedId or kind is Ulid:
         return KINDS["unified" if kind is UnifiedId else "ulid"]
+    return _with_a_store(kind)
+
+
+def _with_a_store(kind: object) -> Kind:
+    """Only these need the allocator, which takes longer to load than all the rest."""
+    from rowkey._allocation.sequence import Sequence
+
+    if isinstance(kind, Sequence):
+        return Kind("allocated", AllocatedKeys(kind), is_counted=True)
+    from rowkey._ids.snowflake.generator import Snowflake
+
+    if isinstance(kind, Snowflake):
+        return Kind("snowflake", SnowflakeKeys(kind))
     raise checks.wrong_type("a kind", "a name, an id class, a sequence or a Snowflake", kind)

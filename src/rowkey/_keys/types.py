@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
 from rowkey._codecs import text as formats
@@ -24,8 +23,7 @@ def _same(value: Key) -> Key:
     return value
 
 
-@dataclass(frozen=True)
-class KeyType(Generic[Key]):
+class KeyType(NamedTuple, Generic[Key]):
     """One form of key, whatever makes it. The stored form is a signed integer or a UUID."""
 
     label: str
@@ -92,8 +90,8 @@ INTEGER_PATTERN = "^-?[0-9]{1,19}$"
 INTEGER = KeyType("integer", int, 8, parse_integer, None)
 UNIFIED = KeyType("unified", UnifiedId, 8, UnifiedId, formats.UNIFIED, int, UnifiedId)
 PLAIN_UUID = KeyType("UUID", UUID, 16, parse_uuid, formats.UUID, from_stored=parse_uuid)
-COMB_UUID = replace(PLAIN_UUID, uuid_version=4)
-GUID = replace(PLAIN_UUID, in_guid_order=True)
+COMB_UUID = PLAIN_UUID._replace(uuid_version=4)
+GUID = PLAIN_UUID._replace(in_guid_order=True)
 ULID = KeyType(
     "ulid", Ulid, 16, Ulid._from_outside, formats.ULID, attrgetter("uuid"), Ulid.from_uuid
 )

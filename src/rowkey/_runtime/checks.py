@@ -1,12 +1,16 @@
 """Checks of the arguments that users pass."""
 
-from numbers import Integral
+from __future__ import annotations
+
 from operator import index
-from typing import Any
 from uuid import UUID
 
-from rowkey._runtime import native, passwords
+from rowkey._runtime import native
 from rowkey.errors import InvalidValueError, WrongTypeError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 INT64_MIN, INT64_MAX, UINT64_MAX = -(2**63), 2**63 - 1, 2**64 - 1
 LONGEST_LIST = 100_000_000
@@ -18,6 +22,8 @@ def quote(value: object) -> str:
     """A value as an error shows it: on one line, and short."""
     if isinstance(value, int) and value.bit_length() > 4 * _LONGEST_QUOTE:
         return f"a number of {value.bit_length()} bits"
+    from rowkey._runtime import passwords
+
     # It may be a URL that was passed in the wrong place.
     text = passwords.masked((value if isinstance(value, str) else repr(value))[:_LONGEST_URL])
     if isinstance(value, str):
@@ -31,7 +37,11 @@ def wrong_type(what: str, expected: str, value: object) -> WrongTypeError:
 
 def is_integer(value: object) -> bool:
     """NumPy's integers are; a `bool` is not."""
-    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    if type(value) is int:
+        return True
+    from numbers import Integral
+
+    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def integer(what: str, value: Any, lowest: int, highest: int) -> int:

@@ -1,8 +1,12 @@
 """The one wall clock that every generator reads."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
 from rowkey._runtime import native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _substitute: Callable[[], int] | None = None
 

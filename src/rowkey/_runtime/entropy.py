@@ -4,11 +4,16 @@ Nothing outlives the second or the process that it was drawn in, so that restore
 forked children share neither buffered bits nor the generator's state.
 """
 
+from __future__ import annotations
+
 import os
-from collections.abc import Callable
-from types import ModuleType
 
 from rowkey._runtime import block, native
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
 
 _FEWEST_WORDS = 16
 _MOST_WORDS = 4096

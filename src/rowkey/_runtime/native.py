@@ -6,10 +6,11 @@ reference, so a caller sizes the buffer and keeps its owner alive.
 
 import itertools
 import os
+import time
 from collections.abc import Callable
 from os import getpid
 from struct import Struct
-from time import monotonic_ns, time_ns
+from sys import modules
 from typing import Any, TypeAlias, TypeVar
 from uuid import UUID, SafeUUID
 
@@ -26,16 +27,30 @@ class Ordinary:
     """The base of public classes. In C, it gives instances a `__dict__` and weak references."""
 
 
+def _real_ns(clock: str) -> int:
+    """As C reads it. A time from freezegun or time-machine would stay in the ids that follow."""
+    hatch = getattr(modules.get("time_machine"), "escape_hatch", None)
+    read = getattr(hatch.time, clock, None) if hatch and hatch.is_travelling() else None
+    read = read or getattr(modules.get("freezegun.api"), f"real_{clock}", None)
+    ns: int = (read or getattr(time, clock))()
+    return ns
+
+
 def wall_ms() -> int:
-    return time_ns() // 1_000_000
+    return _wall_ns() // 1_000_000
 
 
 def wall_second() -> int:
-    return time_ns() // 1_000_000_000
+    return _wall_ns() // 1_000_000_000
+
+
+def _wall_ns() -> int:
+    may_be_moved = "time_machine" in modules or "freezegun.api" in modules
+    return _real_ns("time_ns") if may_be_moved else time.time_ns()
 
 
 def steady_ms() -> int:
-    return monotonic_ns() // 1_000_000
+    return _real_ns("monotonic_ns") // 1_000_000
 
 
 # One step of a cursor is atomic, which is all the locking that the hot paths need.

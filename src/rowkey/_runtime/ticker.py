@@ -7,19 +7,21 @@ There is no lock, so a signal handler or a finalizer is served at any moment. A 
 current tick and proposes the next. One proposal wins, and the other callers start again from it.
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
+
 from time import monotonic, sleep
-from weakref import WeakSet
 
 from rowkey._runtime import block, clock, entropy, native
 from rowkey.errors import ClockError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 COUNTER_BITS = 26
 LONGEST_WAIT = 1.0
 _POLL = 0.0001
 LONGEST_RUN = 32_768
-
-_tickers: "WeakSet[Ticker]" = WeakSet()
 
 
 class Ticker:
@@ -27,7 +29,6 @@ class Ticker:
 
     def __init__(self) -> None:
         self.tick = _no_tick()
-        _tickers.add(self)
 
     def next(self, position: int) -> tuple[int, int]:
         """`position` is the id's place in a list, which reads the clock only now and then."""
@@ -103,18 +104,14 @@ class Ticker:
         """Do the slow work that `open` is waiting for. Says whether there was any."""
         return False
 
-    def swap(self, tick: block.Block) -> block.Block:
-        before, self.tick = self.tick, tick
+    def swap(self, tick: block.Block | None) -> block.Block:
+        """Go on from that tick, or make a clean start, for a change to another clock."""
+        before, self.tick = self.tick, _no_tick() if tick is None else tick
         return before
 
 
 def _no_tick() -> block.Block:
     return block.Block(0, 0, -(2**63))
-
-
-def swap_all(ticks: dict[Ticker, block.Block]) -> dict[Ticker, block.Block]:
-    """Give each ticker the tick listed or a clean start, for a change to another clock."""
-    return {each: each.swap(ticks.get(each) or _no_tick()) for each in list(_tickers)}
 
 
 shared = Ticker()

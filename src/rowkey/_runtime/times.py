@@ -10,21 +10,29 @@ _MICROSECOND = timedelta(microseconds=1)
 LAST_MS = (datetime.max.replace(tzinfo=UTC) - _UNIX_EPOCH) // _MICROSECOND // 1000
 
 
-def to_nanoseconds(when: datetime) -> int:
-    """Since 1970, and negative before it."""
+def _since_1970(when: datetime) -> timedelta:
+    if type(when) is datetime and when.tzinfo is UTC:
+        return when - _UNIX_EPOCH
     if not isinstance(when, datetime):
         raise wrong_type("a time", "an aware datetime", when)
-    if when.tzinfo is None or when.utcoffset() is None:
-        raise InvalidValueError(f"the time {when} is naive: give it a time zone")
+    try:
+        return datetime.__sub__(when, _UNIX_EPOCH)
+    except TypeError:
+        raise InvalidValueError(f"the time {when} is naive: give it a time zone") from None
+
+
+def to_nanoseconds(when: datetime) -> int:
+    """Since 1970, and negative before it."""
     beyond_microseconds: int = getattr(when, "nanosecond", 0)  # pandas has them.
-    return datetime.__sub__(when, _UNIX_EPOCH) // _MICROSECOND * 1000 + beyond_microseconds
+    return _since_1970(when) // _MICROSECOND * 1000 + beyond_microseconds
 
 
 def to_ms(when: datetime) -> int:
-    ms = to_nanoseconds(when) // 1_000_000
-    if ms < 0:
+    since = _since_1970(when)
+    days, seconds, microseconds = since.days, since.seconds, since.microseconds
+    if days < 0:
         raise InvalidValueError(f"the time {when} is before 1970, which this id cannot hold")
-    return ms
+    return (days * 86_400 + seconds) * 1000 + microseconds // 1000
 
 
 def ms_range(start: datetime, end: datetime) -> tuple[int, int]:

@@ -1,1 +1,1 @@
-"""Where counters are kept: the `Store` protocol, and one file for each database."""
+"""Where counters are kept: the `Store` protocol, and its SQL and memory forms."""

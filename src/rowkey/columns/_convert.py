@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from rowkey._codecs import text as formats
 from rowkey._codecs import uuids
 from rowkey._ids import unified
+from rowkey._ids.dated import uuid7_time
 from rowkey._ids.snowflake.generator import Snowflake
 from rowkey._ids.snowflake.layout import LAYOUTS, SnowflakeLayout
-from rowkey._ids.version7 import uuid7_time
 from rowkey._keys.cipher import KeyCipher
 from rowkey._keys.kinds import KindLike, kind_of
 from rowkey._keys.public import PublicIds

@@ -18,18 +18,28 @@ from rowkey.django._typing import Get, OwnField, Set
 from rowkey.errors import InvalidValueError
 
 if TYPE_CHECKING:
+    from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
     Field: TypeAlias = models.Field[Any, Any]
 else:
     Field = models.Field
 
 OPERATION = "rowkey.django.ConvertKey in place of AlterField"
 
+Model: TypeAlias = type[models.Model]
 Deconstructed: TypeAlias = tuple[str, str, Any, dict[str, Any]]
 
 
 def public_path(path: str) -> str:
     """Migrations record it, and outlive the inner layout."""
     return re.sub(r"^rowkey\.django\._\w+", "rowkey.django", path)
+
+
+def is_only_printing(editor: "BaseDatabaseSchemaEditor", what: str) -> bool:
+    """As under `sqlmigrate`, whose output then says what it leaves out."""
+    if editor.collect_sql:
+        editor.collected_sql.append(f"-- rowkey {what} only in `migrate`.")
+    return editor.collect_sql
 
 
 class InvalidIdError(ValidationError, InvalidValueError):

@@ -1,17 +1,14 @@
 """Carry a column's highest key through the migrations that change where its keys come from."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from django.db import models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor as Editor
 
 from rowkey._orm.counted import Allocated
 from rowkey._orm.history import History
-from rowkey.django._base import CountedField, Field, counted_fields
+from rowkey.django._base import CountedField, Field, Model, counted_fields, is_only_printing
 from rowkey.django._counters import FieldColumn, bindings_of
-
-Model: TypeAlias = type[models.Model]
 
 
 def _allocated(field: Field) -> Allocated | None:
@@ -31,12 +28,6 @@ def _history(editor: Editor, field: Field, table: str, counted: Allocated) -> Hi
     return bindings_of(editor.connection).history(column, counted)
 
 
-def _is_only_printing(editor: Editor) -> bool:
-    if editor.collect_sql:
-        editor.collected_sql.append("-- rowkey carries the highest key over only in `migrate`.")
-    return editor.collect_sql
-
-
 def alter_field(
     editor: Editor, alter: Callable[..., None], model: Model, old: Field, new: Field
 ) -> None:
@@ -50,7 +41,7 @@ def alter_field(
     needs_generator = has and ((before and not after) or (after and not had))
     counted, table = after or before, model._meta.db_table
     changes = (needs_counter or needs_generator) and isinstance(old, models.IntegerField)
-    if not (counted and changes) or _is_only_printing(editor):
+    if not (counted and changes) or is_only_printing(editor, "carries the highest key over"):
         return alter(editor, model, old, new)
     top = _history(editor, old, table, before or counted).highest()
     history = _history(editor, new, table, counted)

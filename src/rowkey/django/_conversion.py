@@ -18,11 +18,10 @@ from rowkey._databases.types import ColumnType
 from rowkey._orm.conversion import KEEP_THE_INTEGER, KeyChange
 from rowkey._orm.storage import Storage
 from rowkey.django import _compat
-from rowkey.django._base import OPERATION, CountedField, Field, IdField
+from rowkey.django._base import OPERATION, CountedField, Field, IdField, Model
 from rowkey.django._counters import FieldColumn
 from rowkey.errors import ColumnTypeError
 
-Model: TypeAlias = type[models.Model]
 FieldChange: TypeAlias = migrations.AddField | migrations.AlterField
 
 _SHAPE = ("column", "db_column", "primary_key", "_unique", "null", "db_index", "db_comment")

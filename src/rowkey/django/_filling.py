@@ -8,8 +8,10 @@ from django.db import models, transaction
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor as Editor
 
 from rowkey._orm.filling import Filler
-from rowkey.django._base import Field, IdField
+from rowkey.django._base import Field, IdField, Model, is_only_printing
 from rowkey.django._counters import FieldColumn
+
+_FILLS = "gives each row an id of its own"
 
 
 def is_filled(field: Field) -> bool:
@@ -17,7 +19,7 @@ def is_filled(field: Field) -> bool:
     return has_own and field.unique
 
 
-def _filler(editor: Editor, model: type[models.Model], column: Field, field: Field) -> Filler:
+def _filler(editor: Editor, model: Model, column: Field, field: Field) -> Filler:
     connection = editor.connection
     keys = [connection.ops.quote_name(str(key.column)) for key in model._meta.pk_fields]
     return Filler(
@@ -28,28 +30,20 @@ def _filler(editor: Editor, model: type[models.Model], column: Field, field: Fie
     )
 
 
-def _is_only_printing(editor: Editor) -> bool:
-    if editor.collect_sql:
-        editor.collected_sql.append("-- rowkey gives each row an id of its own only in `migrate`.")
-    return editor.collect_sql
-
-
-def add_field(
-    editor: Editor, add: Callable[..., None], model: type[models.Model], field: Field
-) -> None:
+def add_field(editor: Editor, add: Callable[..., None], model: Model, field: Field) -> None:
     empty = copy(field)
     vars(empty).update(null=True, unique=False, _unique=False, db_index=False)
     empty.default = models.NOT_PROVIDED
     add(editor, model, empty)
-    if field.null and not _is_only_printing(editor):
+    if field.null and not is_only_printing(editor, _FILLS):
         _filler(editor, model, empty, field).fill()
     editor.alter_field(model, empty, field)
 
 
 def make_required(
-    editor: Editor, alter: Callable[..., None], model: type[models.Model], old: Field, new: Field
+    editor: Editor, alter: Callable[..., None], model: Model, old: Field, new: Field
 ) -> None:
-    if _is_only_printing(editor):
+    if is_only_printing(editor, _FILLS):
         return alter(editor, model, old, new)
     with _filler(editor, model, old, new).none_missing():
         return alter(editor, model, old, new)

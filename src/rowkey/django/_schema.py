@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache, partial, partialmethod, wraps
-from typing import Any, TypeAlias
+from typing import Any
 
-from django.db import models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor as Editor
 from django.db.migrations import Migration
 from django.db.migrations.state import ProjectState
 
 from rowkey.django import _carrying, _conversion, _filling
-from rowkey.django._base import Field
-
-Model: TypeAlias = type[models.Model]
+from rowkey.django._base import Field, Model
 
 
 def _alter_field(

@@ -12,7 +12,7 @@ from sqlalchemy import inspect
 from rowkey._orm.counted import Allocated, Counters
 from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy._counters import TableColumn, bindings_of
-from rowkey.sqlalchemy._rendering import render_call
+from rowkey.sqlalchemy._operations import live_connection, render_call
 
 Source = Literal["counter", "generator"]
 
@@ -64,9 +64,7 @@ class CarryKeys(MigrateOperation):
 
 @Operations.implementation_for(CarryKeys)
 def _carry(operations: Operations, step: CarryKeys) -> None:
-    if operations.migration_context.as_sql:
-        raise InvalidValueError("carry_keys reads the highest key, so it cannot run with --sql")
-    connection = operations.get_bind()
+    connection = live_connection(operations, "carry_keys")
     key = inspect(connection).get_pk_constraint(step.table, step.schema)["constrained_columns"]
     column = TableColumn(connection, step.schema, step.table, step.column, step.column in key)
     history = bindings_of(connection).history(column, Allocated(step.allocator))

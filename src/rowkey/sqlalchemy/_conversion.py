@@ -19,6 +19,7 @@ from rowkey._orm.storage import Storage
 from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy._counters import TableColumn, transaction_on
 from rowkey.sqlalchemy._fitting import OPERATION
+from rowkey.sqlalchemy._operations import live_connection
 from rowkey.sqlalchemy._types import IdType
 
 TypeLike = TypeEngine[Any] | type[TypeEngine[Any]]
@@ -54,9 +55,8 @@ class ConvertKey(MigrateOperation):
 
 @Operations.implementation_for(ConvertKey)
 def _convert(operations: Operations, conversion: ConvertKey) -> None:
-    if operations.migration_context.as_sql:
-        raise InvalidValueError("convert_key reads the keys, so it cannot run with --sql")
-    _change(operations, conversion.step).convert(transaction_on(operations.get_bind()))
+    transaction = transaction_on(live_connection(operations, "convert_key"))
+    _change(operations, conversion.step).convert(transaction)
 
 
 def _column(operations: AbstractOperations, step: AlterColumnOp) -> TableColumn:

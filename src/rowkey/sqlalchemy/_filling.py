@@ -12,9 +12,8 @@ from sqlalchemy import Column, Table, inspect
 
 from rowkey._orm.filling import Filler
 from rowkey._runtime import checks
-from rowkey.errors import InvalidValueError
 from rowkey.sqlalchemy._counters import SOURCE, TableColumn, transaction_on
-from rowkey.sqlalchemy._rendering import render_call
+from rowkey.sqlalchemy._operations import live_connection, render_call
 from rowkey.sqlalchemy._types import IdType
 
 
@@ -62,9 +61,7 @@ class FillIds(MigrateOperation):
 
 @Operations.implementation_for(FillIds)
 def _fill(operations: Operations, step: FillIds) -> None:
-    if operations.migration_context.as_sql:
-        raise InvalidValueError("fill_ids reads the rows, so it cannot run with --sql")
-    connection = operations.get_bind()
+    connection = live_connection(operations, "fill_ids")
     table = inspect(connection)
     names = table.get_pk_constraint(step.table, step.schema)["constrained_columns"]
     column, *keys = (

@@ -44,7 +44,7 @@ class MySQLCatalog(Catalog):
         """Quoted. An UPDATE that does not set them gives them the time."""
         about = self._about(self.raw_schema, self.raw_table)
         rows = self.query(f"SELECT column_name {about} AND INSTR(LOWER(extra), 'on update')")
-        return ["`" + as_text(name).replace("`", "``") + "`" for (name,) in rows]
+        return [self.database.dotted(as_text(name)) for (name,) in rows]
 
     def may_read(self, home: CounterTable) -> bool:
         found = self._column_facts("privileges", home.raw_schema, home.raw_table, home.raw_value)

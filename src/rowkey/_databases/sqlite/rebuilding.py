@@ -7,17 +7,11 @@ import re
 from collections.abc import Callable, Mapping
 
 from rowkey._databases.catalog import Query
+from rowkey._databases.sqlite import DATABASE
 
 NAME = r"""(?:"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|'[^']*'|[^\s()]+)"""
 _SCRATCH = '"rowkey_rebuilding"'
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+_quoted, _literal = DATABASE.dotted, DATABASE.text
 
 
 def statements(
@@ -48,7 +42,7 @@ def statements(
             return None
         body = f"{body[: found.end(1)]} {new_type}{body[found.end() :]}"
     body = edit(body)
-    selected = ", ".join(values.get(name.lower(), quoted(name)) for name in columns)
+    selected = ", ".join(values.get(name.lower(), _quoted(name)) for name in columns)
     # The highest key that the table has given, which its rows may no longer show.
     memory = [
         f"DELETE FROM sqlite_sequence WHERE name = {_literal(_SCRATCH[1:-1])}",
@@ -58,10 +52,10 @@ def statements(
     remembers = all(re.search(r"(?i)\bAUTOINCREMENT\b", each) for each in (definition, body))
     return [
         f"CREATE TABLE {_SCRATCH}{body}",
-        f"INSERT INTO {_SCRATCH} ({', '.join(map(quoted, columns))}) "
-        f"SELECT {selected} FROM {quoted(table)}",
+        f"INSERT INTO {_SCRATCH} ({', '.join(map(_quoted, columns))}) "
+        f"SELECT {selected} FROM {_quoted(table)}",
         *(memory if remembers else []),
-        f"DROP TABLE {quoted(table)}",
-        f"ALTER TABLE {_SCRATCH} RENAME TO {quoted(table)}",
+        f"DROP TABLE {_quoted(table)}",
+        f"ALTER TABLE {_SCRATCH} RENAME TO {_quoted(table)}",
         *(statement for (statement,) in dependents),
     ]

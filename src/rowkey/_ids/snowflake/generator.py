@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from time import sleep
+from weakref import WeakSet
 
 from rowkey._allocation.allocator import Allocator
 from rowkey._allocation.asynchronous import AsyncAllocator
@@ -26,9 +27,14 @@ from rowkey.errors import ClockError, InvalidValueError, NotShareableError
 _MOST_WORKER_BITS = 16
 
 
+stampers: WeakSet[ticker.Ticker] = WeakSet()
+"""For a test clock to find."""
+
+
 class _Stamper(ticker.Ticker):
     def __init__(self, layout: SnowflakeLayout) -> None:
         ticker.Ticker.__init__(self)
+        stampers.add(self)
         self.layout = layout
         self.epoch_ms = times.to_ms(layout.epoch)
 
@@ -73,7 +79,7 @@ class _LeasedWorker(_Stamper):
         leases.renew()
         return True
 
-    def swap(self, tick: block.Block) -> block.Block:
+    def swap(self, tick: block.Block | None) -> block.Block:
         self.leases = PerProcess(self.new_leases)
         return ticker.Ticker.swap(self, tick)
 
