@@ -50,6 +50,9 @@ def rows_at(size):
     table = pa.table(frame).cast(pa.schema({"sku": pa.int64(), "shop": pa.string()}))
     as_pandas, buffer, connection = table.to_pandas(), bytearray(16 * size), duckdb.connect()
     columns.register(connection)
+    ready = pa.uuid().wrap_array(columns.generate("uuid7", 2048))
+    options = {"type": "arrow", "side_effects": True}
+    connection.create_function("idle", lambda rows: ready[: len(rows)], None, "UUID", **options)
 
     def sql(expression):
         return lambda: connection.sql(f"SELECT max({expression}) FROM range({size})").fetchall()
@@ -132,6 +135,7 @@ def rows_at(size):
         "DuckDB `rowkey_uuid7()`",
         sql("rowkey_uuid7()"),
         ("DuckDB `uuidv7()`", sql("uuidv7()"), 1, None),
+        ("an Arrow function that does no work", sql("idle(true)")),
     )
     yield from time(
         "DuckDB `rowkey_derive`",

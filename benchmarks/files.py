@@ -24,7 +24,7 @@ SYNC = "\nimport os; os.fsync(os.open(target, os.O_RDONLY))"
 FORMATS = {
     "csv": (GIGABYTE, 2, "pyarrow", READ_CSV + "w = c.CSVWriter(target, r.schema)" + COPY_BATCHES),
     "parquet": (
-        GIGABYTE,
+        GIGABYTE // 4,
         1 / 1.5,
         "pyarrow",
         "import pyarrow.parquet as p; f = p.ParquetFile(source); r = f.iter_batches(); "
@@ -87,6 +87,12 @@ def stamp(source, target, *options):
     return int(python(PEAK_KILOBYTES, "stamp", source, target, "--force", *options)) // 1000
 
 
+def fill(path, size):
+    with open(path, "wb") as file:
+        file.writelines([bytes(2**20)] * (size >> 20))
+        os.fsync(file.fileno())
+
+
 def rows():
     for form, (size, least, library, copying) in FORMATS.items():
         with tempfile.TemporaryDirectory() as folder:
@@ -103,6 +109,8 @@ def rows():
             for options in (["--kind", "uuid7"], ["--derive", "shop", "sku"]):
                 case = f"{size // 10**6:,} MB of {form}, `{' '.join(options)}`"
                 ours = partial(stamp, source, target, *options)
-                yield from calls(case, ours, peer, rounds=3, unit="s")
+                peak = ours()
+                disk = Peer("writing as many zeros", partial(fill, target, target.stat().st_size))
+                yield from calls(case, ours, peer, *[disk] * (form == "csv"), rounds=2, unit="s")
             less = stamp(small, target, *options)
-            yield Row(f"{case}: memory", ours(), "a tenth of the rows", less, 0.8, "MB")
+            yield Row(f"{case}: memory", peak, "a tenth of the rows", less, 0.8, "MB")

@@ -85,7 +85,9 @@ def rows():
     yield from time(
         "`sqlserver_comb()`", "sqlserver_comb()", Peer("hyperuuid `new_v7`", "new_v7()")
     )
-    yield from time("`uuid7_at`", "rowkey.uuid7_at(now)", Peer("hyperuuid", "new_v7(now)"))
+    yield from time(
+        "`uuid7_at`", "rowkey.uuid7_at(now)", Peer("hyperuuid", "new_v7(now)", compiled_target(2))
+    )
     yield from time(
         "`UnifiedId.new()`",
         "UnifiedId.new()",

@@ -30,6 +30,10 @@ def pytest_runtest_makereport():
     return report
 
 
+# A whole module skips while it is collected.
+pytest_make_collect_report = pytest_runtest_makereport
+
+
 @pytest.fixture(scope="session")
 def server():
     """`server(name)` starts that server at its first use."""

@@ -131,6 +131,9 @@ CELLS = [
     st.from_regex(re.compile(TIMES, re.ASCII), fullmatch=True),
     st.integers(-(2**63), 2**63 - 1),
     st.floats() | st.integers(-(2**54), 2**54).map(float),
+    st.builds(
+        lambda units, scale: units / 10**scale, st.integers(-(10**16), 10**16), st.integers(0, 12)
+    ),
     st.decimals(-(10**25), 10**25, places=3),
     st.datetimes() | st.dates().map(lambda day: datetime.combine(day, datetime.min.time())),
     st.binary(max_size=2),

@@ -17,7 +17,7 @@ from tests.support.files import COUNT, refusal, stamp
             b'{"id":1,"a": 1.50, "b":"\\u00e9"}\r\n\r\n{"id":2,"c":{"id":1e2}}',
         ),
         (b'\xef\xbb\xbf{ "a":1 }\n {}\n', [], b'\xef\xbb\xbf{"id":1, "a":1 }\n {"id":2}\n'),
-        (b'{"a":1}\n', ["--text", "--name", "k"], b'{"k":"1","a":1}\n'),
+        (b'{"%b":1}\n', ["--text", "--name", "%k"], b'{"%k":"1","%b":1}\n'),
         (
             b'{"a":1.0,"ID":null}\n{"b": 2}\n{"ID":5}\n',
             ["--replace-column"],

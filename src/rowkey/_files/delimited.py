@@ -6,6 +6,7 @@ import codecs
 import csv
 import io
 import re
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -63,6 +64,11 @@ def _separator(data: bytes, job: Job) -> str:
     return even[0] if even else max(cells, key=cells.__getitem__)
 
 
+def _one(cell: str) -> tuple[bytes, bytes]:
+    """As Arrow holds text. Making an array of a list would load pandas."""
+    return struct.pack("<2q", 0, len(letters := cell.encode())), letters
+
+
 class _Table:
     """Stamps whole records, the header first."""
 
@@ -79,21 +85,18 @@ class _Table:
         self.used = 0
         while not self._width and (found := self._scan(data, 1)).count:
             if not found.filled:
-                yield self._woven(found, [""])
+                yield self._woven(found, *_one(""))
             elif label := self._read_first(found):
-                yield self._woven(self._scan(data, 1), [label])
+                yield self._woven(self._scan(data, 1), *_one(label))
         while self._width and (found := self._scan(data, _ROWS_AT_ONCE)).count:
             for row in found.unusual_rows(self._width):
                 self._check(found, row)
-            yield self._woven(found, self._keys(found))
+            yield self._woven(found, *self._keys(found).buffers()[1:])
 
     def _scan(self, data: bytes, most: int) -> Records:
         return Records(data, self.used, ord(self._separator), self._quotes, self._wanted, most)
 
-    def _woven(self, found: Records, keys: pa.Array | list[str]) -> memoryview:
-        _, ends, letters = (
-            pa.array(keys, pa.large_string()) if isinstance(keys, list) else keys
-        ).buffers()
+    def _woven(self, found: Records, ends: bytes, letters: bytes | None) -> memoryview:
         out = pa.allocate_buffer(found.end - found.start + found.count + len(letters or b""))
         size = found.weave(ends, letters or b"", self._dropped, out)
         self.used, self._rows_before = found.end, self._rows_before + found.count

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from operator import attrgetter
 from typing import Any
 
 import msgspec
+import pyarrow as pa
 
 from rowkey._files import streams
 from rowkey._files.job import Job, position
@@ -18,6 +19,7 @@ from rowkey.columns._arrays import BadCellError
 from rowkey.columns._parts import Part
 from rowkey.errors import InvalidValueError
 
+_BYTES = pa.large_binary()
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _UNREADABLE = (msgspec.MsgspecError, UnicodeError, RecursionError)
 
@@ -39,7 +41,7 @@ def stamped(chunks: Iterator[bytes], job: Job) -> streams.Pieces:
 
 class _Objects:
     def __init__(self, job: Job) -> None:
-        self._job, self._lines_before = job, 0
+        self._job, self._lines_before, self._replaces = job, 0, False
         self._names: list[str] = []
         self._unseen: set[str] = set()
         # JavaScript would round a Snowflake, and a counter's keys stay small.
@@ -49,34 +51,35 @@ class _Objects:
         self._closing = quote.encode()
 
     def stamp(self, lines: list[bytes]) -> bytes:
-        rows = [row for row, line in enumerate(lines) if not line.isspace()]
-        filled = lines if len(rows) == len(lines) else [lines[row] for row in rows]
+        has_blanks = any(map(bytes.isspace, lines))
+        rows: Sequence[int] = range(len(lines))
+        rows = [row for row in rows if not lines[row].isspace()] if has_blanks else rows
         try:
-            for row, line in zip(rows, self._keyed(filled) if rows else (), strict=True):
-                lines[row] = line
+            keys = self._keys([lines[row] for row in rows] if has_blanks else lines) if rows else []
         except BadCellError as error:
             raise self.refusal(rows[error.row], error.cause) from None
         self._lines_before += len(lines)
+        if self._replaces:
+            lines = [line if line.isspace() else _without(self._names[0], line) for line in lines]
+        # As a rule each object starts its line, and then all take their keys in one step.
+        text = b"".join([b"\n", *lines])
+        if text.count(b'\n{"') == len(rows):
+            member = b"\n" + self._opening.replace(b"%", b"%%") + b"%b" + self._closing + b',"'
+            return text.replace(b"%", b"%%").replace(b'\n{"', member)[1:] % tuple(keys)
+        for row, key in zip(rows, keys, strict=True):
+            lines[row] = _inserted(self._opening + key + self._closing, lines[row])
         return b"".join(lines)
 
-    def _keyed(self, lines: list[bytes]) -> list[bytes]:
+    def _keys(self, lines: list[bytes]) -> list[bytes]:
         if not self._names:
             self._choose_names(list(_decoded(_MEMBERS, lines[:1])[0]))
         records = _decoded(self._decoder, lines)
         old, *columns = (self._column(records, name) for name in self._names)
         if old.count(msgspec.UNSET) < len(old):
-            self._job.replaced_position(self._names[:1])
-            lines = [_without(self._names[0], line) for line in lines]
+            self._replaces = self._job.replaced_position(self._names[:1]) >= 0
         cells = list(map(_cells, columns, self._job.parts))
-        keys = self._job.written_keys(len(lines), cells).view("large_binary").to_pylist()
-        opening, closing = self._opening, self._closing
-        more = closing + b","
-        return [
-            b"".join((opening, key, more, line[1:]))
-            if line[:2] == b'{"'
-            else _inserted(opening + key + closing, line)
-            for key, line in zip(keys, lines, strict=True)
-        ]
+        keys: list[bytes] = self._job.written_keys(len(lines), cells).view(_BYTES).to_pylist()
+        return keys
 
     def _choose_names(self, first: list[str]) -> None:
         """The first object shows how they are spelled. A later one may be the first to have one."""

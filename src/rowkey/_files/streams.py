@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Pieces: TypeAlias = "Iterator[Buffer]"
 
-CHUNK = 4 * 2**20
+CHUNK = 2**20
 LONGEST_RECORD = 32 * 2**20
 
 

@@ -4,13 +4,16 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from typing import BinaryIO
 
 from rowkey.errors import InvalidValueError
 
 PIPE = "-"
+_SECONDS_BETWEEN_SYNCS = 0.02
 
 
 @contextmanager
@@ -29,13 +32,32 @@ def whole_file(target: str | Path, force: bool) -> Iterator[BinaryIO]:
         with open(partial, "xb") as writer:
             if path.exists():
                 shutil.copymode(path, partial)
-            yield writer
+            with _syncing(writer):
+                yield writer
             writer.flush()
             os.fsync(writer.fileno())
         _check_free(path, force)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _syncing(writer: BinaryIO) -> Iterator[None]:
+    """Keep the disk at work meanwhile. Left to itself, it would start only at the end."""
+    done = Event()
+
+    def sync() -> None:
+        while not done.wait(_SECONDS_BETWEEN_SYNCS):
+            os.fsync(writer.fileno())
+
+    with ThreadPoolExecutor(1) as pool:
+        synced = pool.submit(sync)
+        try:
+            yield
+        finally:
+            done.set()
+    synced.result()  # A failed write is reported to one sync only.
 
 
 @contextmanager

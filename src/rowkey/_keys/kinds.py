@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from rowkey._ids.comb import Comb, comb, comb_batches
@@ -93,17 +93,18 @@ def kind_of(kind: KindLike, prefix: str | None = None) -> Kind:
         return _typeid_kind(kind)
     if kind is UnifiedId or kind is Ulid:
         return KINDS["unified" if kind is UnifiedId else "ulid"]
-    return _with_a_store(kind)
-
-
-def _with_a_store(kind: object) -> Kind:
-    """Only these need the allocator, which takes longer to load than all the rest."""
-    from rowkey._allocation.sequence import Sequence
-
-    if isinstance(kind, Sequence):
+    sequences, snowflakes = _classes_with_a_store()
+    if isinstance(kind, sequences):
         return Kind("allocated", AllocatedKeys(kind), is_counted=True)
-    from rowkey._ids.snowflake.generator import Snowflake
-
-    if isinstance(kind, Snowflake):
+    if isinstance(kind, snowflakes):
         return Kind("snowflake", SnowflakeKeys(kind))
     raise checks.wrong_type("a kind", "a name, an id class, a sequence or a Snowflake", kind)
+
+
+@cache
+def _classes_with_a_store() -> tuple[type[Sequence], type[Snowflake]]:
+    """The allocator takes longer to load than all the other kinds."""
+    from rowkey._allocation.sequence import Sequence
+    from rowkey._ids.snowflake.generator import Snowflake
+
+    return Sequence, Snowflake

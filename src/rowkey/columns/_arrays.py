@@ -1,7 +1,7 @@
 """Columns on their way in: to pyarrow without loss, and errors that name the row."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ from rowkey.errors import InvalidValueError, WrongTypeError
 Column: TypeAlias = "pa.Array | pa.ChunkedArray | Collection[object]"
 """What users pass: an Arrow array, a list, or a Polars, pandas or NumPy column."""
 
+_ARROW = (pa.Array, pa.ChunkedArray)
 TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 BYTES_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -28,11 +29,10 @@ class BadCellError(InvalidValueError):
         return f"row {self.row}: {self.cause}"
 
 
-@contextmanager
-def in_some_batch() -> Iterator[None]:
+def on_some_batch(call: Callable[..., pa.Array], *arguments: Any) -> pa.Array:
     """Where an engine hands us a part of a query, a row's number would mislead."""
     try:
-        yield
+        return call(*arguments)
     except BadCellError as error:
         raise InvalidValueError(error.cause) from None
 
@@ -51,24 +51,36 @@ def each_cell(values: list[Any], first_row: int, convert: Callable[[Any], Any]) 
 
 
 def label_of(column: Column, otherwise: str = "the column") -> str:
-    name = getattr(column, "name", None)
+    name = None if isinstance(column, _ARROW) else getattr(column, "name", None)
     return f"the column {name!r}" if name else otherwise
+
+
+@cache
+def _has(cls: type, attribute: str) -> bool:
+    """Polars and pandas take microseconds to say no of an object."""
+    return hasattr(cls, attribute)
 
 
 def python_values(column: Any) -> list[Any] | None:
     """The values, if it is a column of Python objects."""
-    if isinstance(column, list | tuple | range):
+    if isinstance(column, _ARROW):
+        return None
+    if isinstance(column, (list, tuple, range)):
         return list(column)
-    # Polars would export its objects as their addresses, and Arrow has no 128-bit integer.
-    if str(getattr(column, "dtype", None)).lower() not in ("object", "int128", "uint128"):
+    if not _is_of_objects(getattr(column, "dtype", None)):
         return None
     is_pandas = hasattr(column, "notna")  # There, NaN and NaT stand for a missing object.
     return list(column.where(column.notna(), None) if is_pandas else column)
 
 
+def _is_of_objects(dtype: Any) -> bool:
+    # Polars would export its objects as their addresses, and Arrow has no 128-bit integer.
+    return type(dtype).__name__ in ("ObjectDType", "Object", "Int128", "UInt128")
+
+
 def as_arrow(column: Column, label: str) -> pa.ChunkedArray:
     """A chunked array, with any dictionary or run encoding undone."""
-    if isinstance(column, str | bytes | dict) or not hasattr(column, "__len__"):
+    if isinstance(column, (str, bytes, dict)) or not hasattr(column, "__len__"):
         raise checks.wrong_type(label, "an array or a list", column)
     try:
         array = _chunked(column)
@@ -98,14 +110,21 @@ def as_ids(column: Column, label: str) -> pa.ChunkedArray:
     return array
 
 
-def _chunked(column: Column) -> pa.ChunkedArray:
-    if isinstance(column, pa.ChunkedArray):
-        return column
-    is_pandas = hasattr(column, "isna")
-    if hasattr(column, "__arrow_c_stream__") and not is_pandas:
-        return pa.chunked_array(column)
-    array = column if isinstance(column, pa.Array) else pa.array(column, from_pandas=is_pandas)
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+def _chunked(column: Any) -> pa.ChunkedArray:
+    if not isinstance(column, _ARROW):
+        cls: type = type(column)
+        is_pandas = _has(cls, "isna")
+        if _has(cls, "__arrow_c_stream__") and not is_pandas:
+            return pa.chunked_array(column)
+        # A Series would first be searched for attributes among its labels.
+        column = pa.array(column.values if _is_plain(column) else column, from_pandas=is_pandas)
+    return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+
+
+def _is_plain(column: Any) -> bool:
+    """Whether it is a pandas Series whose `values` lose nothing, as they would a time zone."""
+    cls: type = type(column)
+    return _has(cls, "iloc") and column.dtype.kind != "M"
 
 
 def packed(array: pa.Array) -> pa.Buffer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -24,6 +24,7 @@ from rowkey._runtime import checks, times
 from rowkey._runtime.batches import Batch
 from rowkey.columns import _arrays as arrays
 from rowkey.columns import _kernels as kernels
+from rowkey.columns import _layouts as layouts
 from rowkey.columns import _output as output
 from rowkey.columns._arrays import Column
 from rowkey.errors import InvalidValueError, WrongTypeError
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 _TIME = pa.timestamp("ms", "UTC")
-_48_BITS = 2**48 - 1
+_TEXT, _BYTES, _INT32 = pa.large_string(), pa.large_binary(), pa.int32()
 
 
 def to_text(column: Column, kind: KindLike, *, prefix: str | None = None) -> pa.Array:
@@ -62,15 +63,15 @@ def _whole(ids: pa.ChunkedArray) -> pa.Array:
 def partition_key(column: Column, length: int = 3) -> pa.Array:
     """Each `UnifiedId.partition_key`, of ids that are stored or text."""
     length = unified.partition_key_length(length)
-    letters = _to_text(column, UNIFIED).view(pa.large_binary())
-    return pc.binary_slice(letters, 0, length).view(pa.large_string())
+    ids = _stored(column, UNIFIED)
+    return output.keys(len(ids), UNIFIED, _each_batch(ids, _copy), True, ids, length)
 
 
 def partition_number(column: Column, count: int = 32_768) -> pa.Array:
     """Each `UnifiedId.partition_number`, of ids that are stored or text."""
     count, ids = unified.partition_count(count), _stored(column, UNIFIED)
     work = _each_batch(ids, kernels.partition_rows, count)
-    return output.fixed(len(ids), pa.int32(), work, ids)
+    return output.fixed(len(ids), _INT32, work, ids)
 
 
 def encrypt(column: Column, cipher: KeyCipher | PublicIds, *, text: bool = False) -> pa.Array:
@@ -129,14 +130,15 @@ def time(
         raise InvalidValueError(f"ids of the kind {chosen.name} hold no time")
     ids = _stored(column, chosen.type)
 
-    def bits(shift: int, mask: int, arrow_type: pa.DataType) -> pa.Array:
-        work = _each_batch(ids, kernels.bit_rows, shift, mask)
-        return output.fixed(len(ids), arrow_type, work, ids)
+    def read_times(first_row: int, slices: list[pa.Array], out: Buffer) -> None:
+        [rows] = slices
+        are_version_7 = kernels.time_rows(arrays.packed(rows), len(rows), out, stamp.shift)
+        if stamp.only_in_version_7 and not are_version_7:  # It may be only a null's bytes.
+            versions = pc.binary_slice(rows.cast(_BYTES), 6, 7)
+            bad = pc.or_(pc.less(versions, b"\x70"), pc.greater(versions, b"\x7f"))
+            _refuse_first(rows, bad, lambda raw: uuid7_time(uuids.from_bytes(raw)), first_row)
 
-    if stamp.only_in_version_7:
-        bad = pc.not_equal(bits(76, 15, pa.int64()), 7)
-        _refuse_first(ids, bad, lambda raw: uuid7_time(uuids.from_bytes(raw)))
-    return bits(stamp.shift, _48_BITS, _TIME)
+    return output.fixed(len(ids), _TIME, output.batches_over([ids], read_times), ids)
 
 
 def _snowflake_times(ids: pa.Array, layout: SnowflakeLayout) -> pa.Array:
@@ -147,16 +149,19 @@ def _snowflake_times(ids: pa.Array, layout: SnowflakeLayout) -> pa.Array:
 
 
 def _refuse_first(
-    column: pa.ChunkedArray, bad: pa.ChunkedArray, scalar_call: Callable[[Any], Any]
+    column: pa.ChunkedArray,
+    bad: pa.ChunkedArray,
+    scalar_call: Callable[[Any], Any],
+    first_row: int = 0,
 ) -> None:
     if pc.any(bad).as_py():
         row = pc.index(bad, True).as_py()
-        arrays.each_cell([column[row].as_py()], row, scalar_call)
+        arrays.each_cell([column[row].as_py()], first_row + row, scalar_call)
 
 
 def _each_batch(
     ids: pa.ChunkedArray, apply: Callable[..., None], *options: object
-) -> Iterator[Batch]:
+) -> Iterable[Batch]:
     """`apply` takes packed ids, their number, the buffer to fill and the options."""
     return output.batches_over(
         [ids], lambda _, slices, out: apply(arrays.packed(slices[0]), len(slices[0]), out, *options)
@@ -174,13 +179,13 @@ def _stored(column: Column, key_type: KeyType[Any]) -> pa.ChunkedArray:
         return pa.chunked_array([_parsed_one_by_one(values, 0, key_type)])
     array = arrays.as_ids(column, label)
     found = array.type
-    if found in arrays.TEXT_TYPES:
+    if found == wanted:
+        return array
+    if layouts.family_of(found) == "text":
         work = output.batches_over(
             [array], lambda row, slices, out: _read(slices[0], row, key_type, out)
         )
         return pa.chunked_array([output.fixed(len(array), wanted, work, array)])
-    if found == wanted:
-        return array
     if found == pa.null():
         return array.cast(wanted)
     if key_type.width == 8 and pa.types.is_integer(found):
@@ -194,7 +199,7 @@ def _stored(column: Column, key_type: KeyType[Any]) -> pa.ChunkedArray:
     if key_type.width == 16 and found == pa.uuid():
         return pa.chunked_array([chunk.storage for chunk in array.chunks], wanted)
     if key_type.width == 16 and found in arrays.BYTES_TYPES:
-        array = array.cast(pa.large_binary())
+        array = array.cast(_BYTES)
         _refuse_first(array, pc.not_equal(pc.binary_length(array), 16), uuids.from_bytes)
         return array.cast(wanted)
     raise WrongTypeError(f"{label} is {found}, but {key_type.label} ids are text or {wanted}")
@@ -213,24 +218,22 @@ def _parsed_one_by_one(values: list[Any], first_row: int, key_type: KeyType[Any]
 
 def _read(texts: pa.Array, first_row: int, key_type: KeyType[Any], out: Buffer) -> None:
     """Text in the usual shape is read in one pass. The scalar parser takes or refuses the rest."""
-    texts, count = texts.cast(pa.large_string()), len(texts)
+    texts, count = texts if texts.type == _TEXT else texts.cast(_TEXT), len(texts)
     if key_type.format is None:
-        usual = pc.all(pc.ascii_is_decimal(texts)).as_py() and _lengths(texts)[1] <= 19
+        usual = (
+            pc.all(pc.ascii_is_decimal(texts)).as_py()
+            and pc.max(pc.binary_length(texts)).as_py() <= 19
+        )
         with suppress(pa.ArrowInvalid):
             if usual:
                 return _copy(arrays.packed(texts.cast(pa.int64())), count, out)
     else:
         zero = key_type.head.decode() + key_type.format.format(str, 0, 0)
         filled = texts.fill_null(zero) if texts.null_count else texts
-        if _lengths(filled) == (len(zero), len(zero)):
+        if layouts.field_of(filled).has_only_size(len(zero)):
             _, offsets, letters = filled.buffers()
             letters = letters.slice(memoryview(offsets).cast("q")[filled.offset])
             if key_type.format.read_rows(letters, count, out, key_type.head) == count:
                 return None
     parsed = _parsed_one_by_one(texts.to_pylist(), first_row, key_type)
     return _copy(arrays.packed(parsed), count, out)
-
-
-def _lengths(texts: pa.Array) -> tuple[int, int]:
-    shortest, longest = pc.min_max(pc.binary_length(texts)).as_py().values()
-    return shortest, longest

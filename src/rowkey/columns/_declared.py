@@ -21,7 +21,6 @@ from rowkey.columns import _rows as rows
 from rowkey.columns._rows import Field
 
 _TEXT = pa.large_string()
-_NO_TEXT = pa.scalar(None, _TEXT)
 _NUMBER = r"-?[0-9]{1,100}(\.[0-9]+)?"
 _DAY = r"[1-9]\d{3}-\d\d-\d\d"
 _TIME = _DAY + r"[T ]\d\d:\d\d:\d\d(\.\d{1,6})?"
@@ -36,6 +35,7 @@ _USUAL_SPELLINGS = {
     ],
 }
 _DIGITS_OF_A_FLOAT = 15
+_USUAL_SCALES = (2, 6, 10, 0)
 
 
 def field_of(array: pa.Array, type_name: str, first_row: int) -> Field:
@@ -94,9 +94,7 @@ def _at_once(array: pa.Array, family: str | None, type_name: str) -> Field | Non
         case "float", ("int" | "text" | "trimmed") if _is_exact(array):
             return _at_once(array.cast(pa.int64()), "int", type_name)
         case "float", "decimal" if array.type == pa.float64():
-            texts = array.cast(_TEXT)
-            is_short = (pc.max(pc.binary_length(texts)).as_py() or 0) <= _DIGITS_OF_A_FLOAT
-            return _parsed(texts, type_name) if is_short else None
+            return _scaled(array)
         case "utc", "date":
             naive = array.view(pa.timestamp(array.type.unit))
             days = naive.cast(pa.date32())
@@ -113,9 +111,21 @@ def _is_exact(floats: pa.Array) -> bool:
     return floats.type == pa.float64() and (pc.max(pc.abs(floats)).as_py() or 0) < 2**53
 
 
+def _scaled(floats: pa.Array) -> Field | None:
+    """A decimal of 15 digits at most that gives the float back is the only one that does."""
+    largest = pc.max(pc.abs(floats)).as_py() or 0
+    for scale in _USUAL_SCALES:
+        if largest * 10**scale < 10**_DIGITS_OF_A_FLOAT:
+            factor = pa.scalar(10.0**scale)
+            units = pc.round(pc.multiply(floats, factor))
+            if pc.divide(units, factor).equals(floats):
+                return Field(units.cast(pa.int64()), 8, rows.SCALED, scale)
+    return None
+
+
 def _parsed(texts: pa.Array, type_name: str) -> Field | None:
     if pc.min(lengths := pc.binary_length(texts)).as_py() == 0:
-        texts = pc.if_else(lengths.cast(pa.bool_()), texts, _NO_TEXT)
+        texts = pc.if_else(lengths.cast(pa.bool_()), texts, pa.nulls(1, _TEXT)[0])
     if type_name == "uuid":
         return Field(convert.from_text(texts, "uuid7"), PLAIN_UUID.width, ord("u"))
     if type_name == "int" and pc.all(pc.ascii_is_decimal(texts)).as_py():

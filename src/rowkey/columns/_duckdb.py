@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # and larger ones are padded up to the next with values of a type that nothing else has.
 _COUNTS = (16, 64, _parts.MOST_PARTS)
 _PADDING = "ENUM('rowkey padding')"
+_UUID = pa.uuid()
 
 
 def register(connection: DuckDBPyConnection, **generators: KindLike) -> None:
@@ -40,7 +41,8 @@ def register(connection: DuckDBPyConnection, **generators: KindLike) -> None:
     define = partial(_define, connection, os.urandom(6).hex())
     for name, kind in kinds.items():
         # A function without an argument is not told how many rows there are.
-        define(name, partial(_new_keys, kind), _sql_type(kind), "() AS {}(true)", side_effects=True)
+        result = _sql_type(kind)
+        define(name, partial(_new_keys, kind, result), result, "() AS {}(true)", side_effects=True)
     one, two = "(a) AS {0}(a)", "(a, b) AS {0}(a, b)"
     define("rowkey_typeid", _new_typeids, "VARCHAR", one, side_effects=True)
     define("rowkey_to_text", partial(convert.to_text, kind="unified"), "VARCHAR", one)
@@ -82,8 +84,7 @@ def _define(
     """
 
     def on_a_vector(*arguments):  # type: ignore[no-untyped-def]  # DuckDB would read the types.
-        with arrays.in_some_batch():
-            return call(*arguments)
+        return arrays.on_some_batch(call, *arguments)
 
     own = f"_{name}_{token}"
     options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
@@ -107,8 +108,7 @@ def _sql_type(kind: Kind) -> str:
     return "BIGINT" if kind.type.width == 8 else "VARCHAR" if kind.type.is_text else "UUID"
 
 
-def _new_keys(kind: Kind, rows: pa.ChunkedArray) -> pa.Array:
-    result = _sql_type(kind)
+def _new_keys(kind: Kind, result: str, rows: pa.ChunkedArray) -> pa.Array:
     keys = generate(kind, len(rows), text=result == "VARCHAR")
     return _as_uuids(keys) if result == "UUID" else keys
 
@@ -155,7 +155,7 @@ def _huge_integer(signed: bool, value: bytes | Decimal) -> int:
 
 
 def _as_uuids(stored: pa.ChunkedArray) -> pa.Array:
-    return pa.ExtensionArray.from_storage(pa.uuid(), stored)
+    return _UUID.wrap_array(stored)
 
 
 def _new_typeids(prefixes: pa.ChunkedArray) -> pa.Array:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -46,7 +47,7 @@ def with_keys(
         [3, 1, 3]
     """
     table: Any = frame
-    if _is_from("polars", frame, "LazyFrame"):
+    if _library(frame) == "lazy":
         raise WrongTypeError("a LazyFrame would get new keys each time it ran: collect() it first")
     check_new_name(name, names := _names(table))
     chosen = kind_of(kind, prefix)
@@ -57,7 +58,7 @@ def with_keys(
     fields, parts = zip(*_parts.by_name(on, names), strict=True)
     _parts.check_among([name, *fields], _names(known), "of known")
     held: Any = known
-    if _is_from("polars", known, "LazyFrame"):
+    if _library(known) == "lazy":
         held = held.select(*map(exact_column, dict.fromkeys([name, *fields]))).collect()
     ours, theirs = [table[field] for field in fields], [held[field] for field in fields]
     keys = _known.keys_for(chosen, parts, ours, theirs, held[name])
@@ -82,7 +83,7 @@ def with_derived(
     table: Any = frame
     check_new_name(name, names := _names(table))
     chosen, parts = zip(*_parts.by_name(fields, names), strict=True)
-    if _is_from("polars", frame, "LazyFrame"):
+    if _library(frame) == "lazy":
         key = expression(parts, list(map(exact_column, chosen)), bits, text)
         keyed: Frame = table.select(key.alias(name), sys.modules["polars"].all())
         return keyed
@@ -113,25 +114,44 @@ def _holds_text(column: arrays.Column) -> bool:
     return arrays.as_arrow(column, "known").type in arrays.TEXT_TYPES
 
 
-def _is_from(library: str, frame: object, cls: str = "DataFrame") -> bool:
-    return library in sys.modules and isinstance(frame, getattr(sys.modules[library], cls))
+def _library(frame: object) -> str | None:
+    return _library_of(type(frame))  # type: ignore[arg-type]
 
 
-def _names(frame: Any) -> Sequence[object]:
-    if isinstance(frame, pa.Table | pa.RecordBatch):
-        return list(frame.schema.names)
-    if _is_from("polars", frame) or _is_from("pandas", frame):
-        return list(frame.columns)
-    if _is_from("polars", frame, "LazyFrame"):
-        return list(frame.collect_schema())
-    raise checks.wrong_type("the frame", "a Polars or pandas DataFrame, or an Arrow table", frame)
+@cache
+def _library_of(cls: type) -> str | None:
+    """Only a library that is loaded can have made a frame."""
+    classes = {
+        "arrow": (pa.Table, pa.RecordBatch),
+        "polars": getattr(sys.modules.get("polars"), "DataFrame", ()),
+        "lazy": getattr(sys.modules.get("polars"), "LazyFrame", ()),
+        "pandas": getattr(sys.modules.get("pandas"), "DataFrame", ()),
+    }
+    return next((name for name, base in classes.items() if issubclass(cls, base)), None)
+
+
+def _names(frame: Any) -> list[Any]:
+    names: list[Any]
+    match _library(frame):
+        case "arrow":
+            names = frame.schema.names
+        case "polars":
+            names = frame.columns
+        case "pandas":
+            names = frame.columns.tolist()
+        case "lazy":
+            names = list(frame.collect_schema())
+        case _:
+            expected = "a Polars or pandas DataFrame, or an Arrow table"
+            raise checks.wrong_type("the frame", expected, frame)
+    return names
 
 
 def _with_first(frame: Frame, name: str, keys: pa.Array) -> Frame:
     table: Any = frame
-    if _is_from("polars", frame):
+    if _library(frame) == "polars":
         table = table.clone().insert_column(0, sys.modules["polars"].Series(name, keys))
-    elif _is_from("pandas", frame):
+    elif _library(frame) == "pandas":
         table = table.copy(deep=False)
         if pa.types.is_fixed_size_binary(keys.type):  # pandas cannot read that from its own files.
             keys = keys.cast(pa.large_binary())

@@ -8,6 +8,8 @@ from rowkey._runtime.native cimport Gil, Memory
 from rowkey.columns cimport _rows
 from rowkey.columns._rows cimport Field, Rows
 
+cdef uint64_t _48_BITS
+
 @cython.locals(rows=Rows, target=Memory, row=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
 cpdef derive_rows(list fields, object out)
 
@@ -22,5 +24,9 @@ cpdef bint fnv1a_rows(Field field, Py_ssize_t count, object out) except -1
 @cython.locals(source=Memory, target=Memory, gil=Gil, row=Py_ssize_t, number=uint64_t)
 cpdef partition_rows(object rows, Py_ssize_t count, object out, uint64_t partitions)
 
-@cython.locals(source=Memory, target=Memory, gil=Gil, row=Py_ssize_t, at=Py_ssize_t, word=uint64_t)
-cpdef bit_rows(object rows, Py_ssize_t count, object out, int shift, uint64_t mask)
+@cython.locals(source=Memory, target=Memory, gil=Gil, row=Py_ssize_t, at=Py_ssize_t, word=uint64_t,
+               versions=int)
+cpdef bint time_rows(object rows, Py_ssize_t count, object out, int shift) except -1
+
+@cython.locals(source=Memory, target=Memory, gil=Gil, row=Py_ssize_t, at=Py_ssize_t)
+cpdef start_rows(object rows, Py_ssize_t count, object out, Py_ssize_t size, Py_ssize_t kept)

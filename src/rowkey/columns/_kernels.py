@@ -12,6 +12,8 @@ from rowkey.columns import _rows
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
+_48_BITS = 0xFFFF_FFFF_FFFF
+
 
 def derive_rows(fields: list[_rows.Field], out: Buffer) -> None:
     rows, target = _rows.Rows(fields), native.memory(out)
@@ -61,12 +63,24 @@ def partition_rows(rows: Buffer, count: int, out: Buffer, partitions: int) -> No
     native.regain_gil(gil)
 
 
-def bit_rows(rows: Buffer, count: int, out: Buffer, shift: int, mask: int) -> None:
-    """`(id >> shift) & mask` of 128-bit ids, for bits that lie in one of their two words."""
+def time_rows(rows: Buffer, count: int, out: Buffer, shift: int) -> bool:
+    """48 bits of each 128-bit id, which lie in one of its words. Returns whether all are UUIDv7."""
     source, target = native.memory(rows), native.memory(out)
-    at = 0 if shift >= 64 else 8
+    at, versions = 0 if shift >= 64 else 8, 0
     gil = native.release_gil()
     for row in range(count):
         word = native.load64_big(source, 16 * row + at)
-        native.store64(target, 8 * row, word >> (shift & 63) & mask)
+        native.store64(target, 8 * row, word >> (shift & 63) & _48_BITS)
+        versions |= source[16 * row + 6] >> 4 ^ 7
+    native.regain_gil(gil)
+    return versions == 0
+
+
+def start_rows(rows: Buffer, count: int, out: Buffer, size: int, kept: int) -> None:
+    """The first `kept` bytes of each row of that size."""
+    source, target = native.memory(rows), native.memory(out)
+    gil = native.release_gil()
+    for row in range(count):
+        for at in range(kept):
+            target[kept * row + at] = source[size * row + at]
     native.regain_gil(gil)

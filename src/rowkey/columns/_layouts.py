@@ -63,6 +63,8 @@ def field_of(array: pa.Array) -> Field:
     """A time without a zone counts as UTC."""
     found = array.type
     match family_of(found):
+        case "int" if found == _INT64:
+            return Field(array, 8, ord("i"))
         case "text":
             return sized(array, ord("s"))
         case "bytes":
@@ -82,8 +84,6 @@ def field_of(array: pa.Array) -> Field:
             return Field(days.cast(_INT64), 8, ord("d"))
         case "decimal":
             return _decimals(array)
-    if found == _INT64:
-        return Field(array, 8, ord("i"))
     if found == _UINT64 and (pc.max(array).as_py() or 0) > checks.INT64_MAX:
         return field_of(framed_one_by_one(array.to_pylist(), 0))
     return Field(array.cast(_INT64), 8, ord("i"))

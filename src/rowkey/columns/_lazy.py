@@ -40,5 +40,4 @@ def _derive(parts: Sequence[Part], bits: int, text: bool, columns: Sequence[Seri
     # A literal comes as one value.
     rows = next((len(column) for column in columns if len(column) != 1), 1)
     whole = [each if len(each) == rows else each.new_from_index(0, rows) for each in columns]
-    with arrays.in_some_batch():
-        return polars.Series(derive_parts(parts, whole, bits, text))
+    return polars.Series(arrays.on_some_batch(derive_parts, parts, whole, bits, text))

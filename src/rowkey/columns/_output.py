@@ -13,15 +13,17 @@ import pyarrow as pa
 from rowkey._keys.types import KeyType
 from rowkey._runtime import batches, entropy
 from rowkey._runtime.batches import ROWS, Batch
+from rowkey.columns import _kernels as kernels
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 _ROWS_WORTH_A_THREAD = 2 * ROWS
+_INT64, _16_BYTES, _TEXT = pa.int64(), pa.binary(16), pa.large_string()
 
 
 def stored_type(key_type: KeyType[Any]) -> pa.DataType:
-    return pa.int64() if key_type.width == 8 else pa.binary(16)
+    return _INT64 if key_type.width == 8 else _16_BYTES
 
 
 def wants_text(key_type: KeyType[Any], text: bool | None) -> bool:
@@ -31,8 +33,18 @@ def wants_text(key_type: KeyType[Any], text: bool | None) -> bool:
 
 def batches_over(
     columns: list[pa.ChunkedArray], fill: Callable[[int, list[pa.Array], Buffer], None]
-) -> Iterator[Batch]:
+) -> Iterable[Batch]:
     """`fill` takes the first row's number, an unchunked slice of each column, and the buffer."""
+    count = len(columns[0])
+    whole = [column.chunk(0) for column in columns if column.num_chunks == 1]
+    if 0 < count < 2 * _ROWS_WORTH_A_THREAD and len(whole) == len(columns):
+        return [Batch(count, partial(fill, 0, whole))]
+    return _sliced(columns, fill)
+
+
+def _sliced(
+    columns: list[pa.ChunkedArray], fill: Callable[[int, list[pa.Array], Buffer], None]
+) -> Iterator[Batch]:
     edges = {*range(0, len(columns[0]), ROWS)}
     for column in columns:
         edges.update(accumulate(map(len, column.chunks)))
@@ -65,7 +77,7 @@ def fixed(
     values = pa.allocate_buffer(count * width)
 
     def write(first: int, rows: int, fill: Callable[[Buffer], None]) -> None:
-        fill(_part(values, first * width, rows * width))
+        fill(values if rows == count else _part(values, first * width, rows * width))
 
     _run(0 if in_order else count, work, write)
     return pa.Array.from_buffers(arrow_type, count, [_validity(nulls_of), values])
@@ -77,26 +89,30 @@ def keys(
     work: Iterable[Batch],
     text: bool,
     nulls_of: pa.ChunkedArray | None = None,
+    kept: int | None = None,
 ) -> pa.Array:
-    """Batches of packed ids as a column: of the stored form, or of text."""
-    text_format = key_type.format
+    """Batches of packed ids as a column: of the stored form, or of text, or of its `kept` start."""
+    text_format, head, width = key_type.format, key_type.head, key_type.width
     if not text or text_format is None:
         stored = fixed(count, stored_type(key_type), work, nulls_of)
-        return stored.cast(pa.large_string()) if text else stored
-    length = len(key_type.head) + text_format.length
+        return stored.cast(_TEXT) if text else stored
+    whole = key_type.text_length
+    length = kept or whole
     offsets, letters = pa.allocate_buffer(8 * (count + 1)), pa.allocate_buffer(count * length)
     batches.fill_integers(0, 0, 1, offsets)
 
     def write(first: int, rows: int, fill: Callable[[Buffer], None]) -> None:
-        fill(packed := pa.allocate_buffer(rows * key_type.width))
-        text_format.write_rows(
-            packed, rows, _part(letters, first * length, rows * length), key_type.head, b""
-        )
+        fill(packed := pa.allocate_buffer(rows * width))
+        own = _part(letters, first * length, rows * length)
+        written = pa.allocate_buffer(rows * whole) if kept else own
+        text_format.write_rows(packed, rows, written, head, b"")
+        if kept:
+            kernels.start_rows(written, rows, own, whole, kept)
         ends = _part(offsets, 8 * (first + 1), 8 * rows)
         batches.fill_integers((first + 1) * length, length, rows, ends)
 
     _run(count, work, write)
-    return pa.Array.from_buffers(pa.large_string(), count, [_validity(nulls_of), offsets, letters])
+    return pa.Array.from_buffers(_TEXT, count, [_validity(nulls_of), offsets, letters])
 
 
 def _part(buffer: pa.Buffer, start: int, size: int) -> memoryview:
@@ -113,20 +129,23 @@ def _validity(column: pa.ChunkedArray | None) -> pa.Buffer | None:
 def _run(
     count: int, work: Iterable[Batch], write: Callable[[int, int, Callable[[Buffer], None]], None]
 ) -> None:
+    # A seeded stream repeats only if it is drawn in order.
+    is_alone = count < 2 * _ROWS_WORTH_A_THREAD or entropy.is_substituted()
     first, jobs = 0, []
     for rows, fill in work:
-        jobs.append((first, rows, fill))
+        if is_alone:
+            write(first, rows, fill)
+        else:
+            jobs.append((first, rows, fill))
         first += rows
-    # A seeded stream repeats only if it is drawn in order.
-    threads = 1 if entropy.is_substituted() else min(pa.cpu_count(), count // _ROWS_WORTH_A_THREAD)
+    if jobs:
+        _in_threads(jobs, min(pa.cpu_count(), count // _ROWS_WORTH_A_THREAD), write)
 
+
+def _in_threads(jobs: list[tuple[Any, ...]], threads: int, write: Callable[..., None]) -> None:
     def run_share(share: int) -> None:
         for job in jobs[len(jobs) * share // threads : len(jobs) * (share + 1) // threads]:
             write(*job)
 
-    if threads < 2:
-        for job in jobs:
-            write(*job)
-        return
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(run_share, range(threads)))  # In order, so the first bad row is reported.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
@@ -168,20 +169,19 @@ def _in_a_list(position: int, count: int) -> tuple[str, str]:
 
 def by_name(fields: Fields, names: Sequence[object] | None) -> list[tuple[str, Part]]:
     """Each field's name and its part. They must be among `names`, if those are known."""
-    if isinstance(fields, set | frozenset):
+    if isinstance(fields, (set, frozenset)):
         raise checks.wrong_type("the fields, whose order matters,", "a list", fields)
     listed = [fields] if isinstance(fields, str) else list(fields)
     types = fields if isinstance(fields, Mapping) else {}
     check_count(len(listed))
     if names is not None:
         check_among(listed, names, "of the frame")
-    return [
-        (
-            name,
-            Part(f"the column {name!r}", checked_type(types.get(name)), (f"{{{name!r}: '", "'}")),
-        )
-        for name in listed
-    ]
+    return [(name, _named(name, checked_type(types.get(name)))) for name in listed]
+
+
+@lru_cache(typed=True)
+def _named(name: str, type_name: str | None) -> Part:
+    return Part(f"the column {name!r}", type_name, (f"{{{name!r}: '", "'}"))
 
 
 def check_among(wanted: Sequence[str], names: Sequence[object], whose: str) -> None:

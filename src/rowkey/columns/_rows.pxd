@@ -29,6 +29,9 @@ cdef class Field:
     @cython.locals(differing=uint64_t, sign=uint64_t, gil=Gil, row=Py_ssize_t)
     cpdef bint fits_64_bits(self) noexcept
 
+    @cython.locals(differing=Py_ssize_t, row=Py_ssize_t)
+    cpdef bint has_only_size(self, Py_ssize_t size) noexcept
+
     @cython.locals(doubts=uint8_t, gil=Gil, row=Py_ssize_t, source=Memory, start=Py_ssize_t,
                    size=Py_ssize_t, at=Py_ssize_t)
     cpdef bint is_surely_trimmed(self) noexcept

@@ -69,6 +69,13 @@ class Field:
         native.regain_gil(gil)
         return differing == 0
 
+    def has_only_size(self, size: int) -> bool:
+        """Whether every value has that many bytes, null or not."""
+        differing = 0
+        for row in range(self.count):
+            differing |= self.locate(row)[2] ^ size
+        return differing == 0
+
     def is_surely_trimmed(self) -> bool:
         """Of text: whether a quick look shows that none is padded or outside NFC."""
         doubts = 0

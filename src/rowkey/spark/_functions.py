@@ -46,8 +46,7 @@ def keys_column(
 
     # Neither has annotations, by which Spark would choose the kind of function.
     def on_arrow(*columns):  # type: ignore[no-untyped-def]
-        with arrays.in_some_batch():
-            return compute(*columns).cast(stored)
+        return arrays.on_some_batch(compute, *columns).cast(stored)
 
     def on_pandas(*series):  # type: ignore[no-untyped-def]
         return on_arrow(*map(_restored, series[::2], series[1::2])).to_pandas()  # type: ignore[no-untyped-call]
