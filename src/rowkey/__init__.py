@@ -1,4 +1,4 @@
-"""Database primary keys that no fork, crash, failover or clock step repeats."""
+"""Database primary keys: allocated integers, Snowflakes, UUIDs, ULIDs, TypeIDs and 64-bit ids."""
 
 __version__ = "0.2.0"
 

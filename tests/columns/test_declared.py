@@ -55,6 +55,7 @@ SAME = [
     ("utc", datetime(2024, 1, 2, tzinfo=UTC), [DAY, "2024-01-02"]),
     ("utc", pandas.Timestamp(1, tz="UTC"), ["1970-01-01 00:00:00.000000001"]),
     *[(name, None, ["", None, float("nan"), b""]) for name in TYPES if name != "text"],
+    *[(name, None, ["NaN"]) for name in ("int", "decimal", "float")],
     *[(name, None, [" "]) for name in TYPES if name not in ("text", "bytes")],
 ]
 

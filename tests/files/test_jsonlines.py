@@ -54,10 +54,11 @@ def test_fields_have_their_json_types_or_the_declared_ones():
         (b'{"a":1.5}\n', ["--derive", "a"], "--type a=int"),
         (b'{"a":1}\n{"a":[1]}\n', ["--derive", "a"], "line 2: in the column 'a'"),
         (b"a,b\n", COUNT, "line 1: "),
+        (b'{"a":1}\n{"a":"e\\u0301"}\n', ["--derive", "a"], "line 2: in the column 'a'"),
         (b'{"\\u00e9":1.5}\n', ["--derive", "é"], "--type é=int"),
         (b'{"a":1}\n', [*COUNT, "--name", 'k":1,"b'], "cannot use a name"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_input_names_the_cause(data, options, cause):
     assert cause in refusal(data, *options, source="in.jsonl")

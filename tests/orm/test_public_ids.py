@@ -9,6 +9,7 @@ from django.core.exceptions import FieldError, ImproperlyConfigured
 from django.db import connections, models
 from django.db.migrations.state import ModelState
 from django.db.models import F, Max, Q, Value
+from django.db.models.functions import Cast, Coalesce, Concat, Length, Rank
 from sqlalchemy import orm
 
 from rowkey import InvalidValueError, PublicIds
@@ -109,6 +110,26 @@ def test_a_django_object_has_one_once_it_has_a_key_and_nothing_records_it(shop):
     assert list(ModelState.from_model(Order).fields) == ["id", "number"]
 
 
+@pytest.mark.parametrize("name", ["sqlite"])
+def test_no_django_function_shows_the_key(shop):
+    Orders, _, Lines = shop
+    text = models.CharField()
+    for function in (
+        Concat("order__public_id", Value("!"), output_field=text),
+        Cast("public_id", text),
+        Cast(Coalesce("order__public_id", "public_id"), text),
+        Length("public_id"),
+    ):
+        with pytest.raises(FieldError, match="still its integer key"):
+            Lines.annotate(shown=function)
+    assert Orders.aggregate(n=models.Count("public_id"), top=Max("public_id")) == {
+        "n": 3,
+        "top": THIRD,
+    }
+    ranked = models.Window(Rank(), partition_by="public_id", order_by="public_id")
+    assert {each.rank for each in Orders.annotate(rank=ranked)} == {1}
+
+
 def test_a_django_key_that_is_no_integer_is_refused():
     set_up_django()
 
@@ -189,6 +210,15 @@ def test_sqlalchemy_matches_no_row_for_what_is_not_an_id_of_one(session):
         assert found(session, id != bad, ~(id == bad), id.not_in([bad, FIRST])) == [2, 3]
     with pytest.raises(InvalidValueError, match="compared whole"):
         id.like("order%")
+
+
+@pytest.mark.parametrize("name", ["sqlite"])
+def test_no_sqlalchemy_function_shows_the_key(session):
+    shown = Order.public_id
+    for function in (sa.cast(shown, sa.String), sa.func.upper(sa.func.max(shown))):
+        with pytest.raises(InvalidValueError, match="still its integer key"):
+            session.execute(sa.select(function))
+    assert session.execute(sa.select(sa.func.count(shown), sa.func.min(shown))).one()[1] == FIRST
 
 
 def test_sqlmodel_and_dataclasses():

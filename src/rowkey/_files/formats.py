@@ -51,7 +51,7 @@ def text_format(start: bytes, source: str) -> str:
     """`start` is in UTF-8, or in another encoding that keeps ASCII as it is."""
     if b"\0" in start[:SAMPLE]:
         raise InvalidValueError(
-            "the input is neither Parquet nor 8-bit text: for UTF-16, pass --encoding utf-16"
+            "the input has a NUL byte, so it is no 8-bit text: for UTF-16, pass --encoding utf-16"
         )
     start = start[:SAMPLE].removeprefix(b"\xef\xbb\xbf").lstrip()
     found = next(name for name, (magic, _) in _TEXT.items() if re.match(magic, start))

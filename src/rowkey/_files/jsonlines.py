@@ -7,15 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from operator import attrgetter
+from types import NoneType
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
-from rowkey._files import streams
+from rowkey._files import streams, written
 from rowkey._files.job import Job, position
 from rowkey._runtime import checks
-from rowkey.columns._arrays import BadCellError
+from rowkey.columns._arrays import BadCellError, Column
 from rowkey.columns._parts import Part
 from rowkey.errors import InvalidValueError
 
@@ -124,13 +125,18 @@ def _decoded(decoder: msgspec.json.Decoder[Any], lines: list[bytes]) -> list[Any
     return records
 
 
-def _cells(values: list[Any], part: Part) -> list[Any]:
+def _cells(values: list[Any], part: Part) -> Column:
     """A missing member is a null. A fraction keeps its digits, for a declared type to read."""
     classes = set(map(type, values))
     if part.type is None and Decimal in classes:
         values = [float(value) if type(value) is Decimal else value for value in values]
     if msgspec.UnsetType in classes:
         values = [None if value is msgspec.UNSET else value for value in values]
+    if part.type is None and str in classes:
+        is_text = classes <= {str, NoneType, msgspec.UnsetType}
+        only_texts = values if is_text else [each if type(each) is str else None for each in values]
+        written.require_tidy(texts := pa.array(only_texts, pa.string()), part)
+        return texts if is_text else values
     return values
 
 

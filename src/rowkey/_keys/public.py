@@ -25,6 +25,11 @@ from rowkey.errors import InvalidValueError
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
+ONLY_WHOLE = (
+    "in SQL a public id is still its integer key, which {} would show: select the id itself, and "
+    "work on its text in Python"
+)
+
 _FORMAT = formats.PUBLIC
 _SALT = b"rowkey.PublicIds.v1"
 _LOWEST, _HIGHEST = checks.INT64_MIN, checks.INT64_MAX

@@ -58,6 +58,8 @@ def convert(type_name: str, value: Any) -> object:
             raise InvalidValueError("it is not UTF-8 text") from None
     if isinstance(value, str) and type_name not in ("text", "bytes"):
         value = value.strip(WHITE_SPACE)
+        if type_name in ("int", "decimal", "float") and value.lower() == "nan":
+            return None
     if type_name != "text" and isinstance(value, str | bytes) and not value:
         return None
     return TYPES[type_name](value)
@@ -123,11 +125,11 @@ def _int(value: object) -> int:
     return int(number)
 
 
-def _float(value: object) -> float | None:
+def _float(value: object) -> float:
     if isinstance(value, float):
         return value
-    if isinstance(value, str) and re.fullmatch(r"[+-]?(?:inf|infinity|nan)", value, re.I | re.A):
-        return None if math.isnan(number := float(value)) else number
+    if isinstance(value, str) and re.fullmatch(r"[+-]?inf(?:inity)?", value, re.I | re.A):
+        return float(value)
     if math.isinf(number := float(_decimal(value))):
         raise _misfit("a number in the range of a float")
     return number

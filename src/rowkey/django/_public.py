@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property, wraps
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from django.core.exceptions import EmptyResultSet, ImproperlyConfigured
+from django.core.exceptions import EmptyResultSet, FieldError, ImproperlyConfigured
 from django.db import models
 from django.db.models import lookups
-from django.db.models.expressions import Col, Value
+from django.db.models.expressions import Col, ExpressionList, OrderByList, Value
 
-from rowkey._keys.public import PublicIds
+from rowkey._keys.public import ONLY_WHOLE, PublicIds
 from rowkey._runtime import checks
 from rowkey.django._base import Deconstructed, Field, public_path
 from rowkey.django._compat import Connection
@@ -36,6 +36,7 @@ class PublicIdField(CharField[None, "str | None"]):
         if not isinstance(ids, PublicIds):
             raise checks.wrong_type("PublicIdField's argument", "a PublicIds", ids)
         self.ids, self._field_name, self._options = ids, field, options
+        _watch_functions()
         fixed: dict[str, Any] = {"editable": False, "blank": True, "unique": field == "pk"}
         super().__init__(max_length=len(ids.encrypt(0)), **fixed | options)
 
@@ -127,6 +128,29 @@ class PublicIdField(CharField[None, "str | None"]):
 
     def get_transform(self, lookup_name: str) -> None:
         """None: it would be of the key, and not of the id."""
+
+
+def _is_public(expression: object) -> bool:
+    return isinstance(getattr(expression, "__dict__", {}).get("output_field"), PublicIdField)
+
+
+@cache
+def _watch_functions() -> None:
+    """A function may count public ids, or choose among them. Any other would show their keys."""
+    resolve = models.Func.resolve_expression
+
+    @wraps(resolve)
+    def resolve_expression(self: models.Func, *arguments: Any, **options: Any) -> Any:
+        resolved: Any = resolve(self, *arguments, **options)
+        sources = getattr(resolved, "source_expressions", ())
+        if any(map(_is_public, sources)) and not (
+            isinstance(self, (models.Count, ExpressionList, OrderByList))
+            or isinstance(resolved.output_field, PublicIdField)
+        ):
+            raise FieldError(ONLY_WHOLE.format(type(self).__name__))
+        return resolved
+
+    models.Func.resolve_expression = resolve_expression  # type: ignore[method-assign]
 
 
 def _is_expression(value: object) -> bool:

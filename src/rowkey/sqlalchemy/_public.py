@@ -8,11 +8,15 @@ from typing import Any, overload
 
 from sqlalchemy import (
     BigInteger,
+    Cast,
     ColumnElement,
     Dialect,
+    Engine,
+    FunctionElement,
     Integer,
     TypeDecorator,
     bindparam,
+    event,
     false,
     inspect,
     literal,
@@ -21,10 +25,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.hybrid import Comparator, hybrid_property
 from sqlalchemy.orm import InstrumentedAttribute, Mapper
-from sqlalchemy.sql import operators
+from sqlalchemy.sql import operators, visitors
 from sqlalchemy.sql.operators import OperatorType
 
-from rowkey._keys.public import PublicIds
+from rowkey._keys.public import ONLY_WHOLE, PublicIds
 from rowkey._keys.types import parse_integer
 from rowkey._runtime import checks
 from rowkey.errors import InvalidValueError, WrongTypeError
@@ -34,6 +38,7 @@ _OF_THE_KEY = {
     getattr(operators, name)
     for name in ("is_", "is_not", "asc_op", "desc_op", "nulls_first_op", "nulls_last_op")
 }
+_CHECKED = "rowkey_functions_checked"
 
 
 class PublicIdType(TypeDecorator[str]):
@@ -88,6 +93,29 @@ class _ById(Comparator[str]):
         return bindparam(None, keys, BigInteger, expanding=True)
 
 
+@cache
+def _watch_functions() -> None:
+    event.listen(Engine, "before_cursor_execute", _refuse_functions)
+
+
+def _refuse_functions(*arguments: Any) -> None:
+    """A function may count public ids, or choose among them. Any other would show their keys."""
+    compiled = getattr(arguments[4], "compiled", None)
+    if compiled is None or _CHECKED in vars(compiled) or arguments[4].isddl:
+        return
+    for part in visitors.iterate(compiled.statement):
+        if isinstance(part, Cast | FunctionElement):
+            name = getattr(part, "name", "cast")
+            given = [part.clause] if isinstance(part, Cast) else part.clauses
+            if any(map(_is_public, given)) and not (_is_public(part) or name == "count"):
+                raise InvalidValueError(ONLY_WHOLE.format(name))
+    vars(compiled)[_CHECKED] = True
+
+
+def _is_public(expression: ColumnElement[Any]) -> bool:
+    return isinstance(getattr(expression.type, "item_type", expression.type), PublicIdType)
+
+
 class PublicId(property):
     """A `property`, since Pydantic, and so SQLModel, takes any other attribute for a field."""
 
@@ -138,4 +166,5 @@ def public_id(ids: PublicIds, attribute: str | None = None) -> PublicId:
     """
     if not isinstance(ids, PublicIds):
         raise checks.wrong_type("public_id's argument", "a PublicIds", ids)
+    _watch_functions()
     return PublicId(ids, attribute)
