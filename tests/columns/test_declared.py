@@ -189,3 +189,11 @@ def test_a_parquet_uuid_has_one_key_in_every_reader(tmp_path):
     ):
         keys = columns.with_derived(frame, {"u": "uuid"}, text=True)
         assert pa.array(keys["id"]).to_pylist() == [UnifiedId.derive(ID)]
+
+
+@pytest.mark.parametrize(
+    "far", [pa.array([2**30], pa.date32()), pa.array([2**62], pa.timestamp("s"))]
+)
+def test_a_time_that_python_cannot_hold_is_our_error(far):
+    with pytest.raises(InvalidValueError, match="years 1 to 9999"):
+        columns.derive(far, types=["text"])

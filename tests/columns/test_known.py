@@ -63,6 +63,14 @@ def test_every_kind_keeps_its_keys(make, options):
     assert old == ids(known)[1] and new == again and new not in ids(known)
 
 
+def test_the_keys_of_placeholder_rows_do_not_move_the_counter(keys):
+    known = pa.table({"id": [-1, 4, 2**31 - 1], "n": [None, 1, 0]})
+    keyed = columns.with_keys(
+        pa.table({"n": [0, 2]}), keys.sequence("a", bits=32), known=known, on="n"
+    )
+    assert ids(keyed) == [2**31 - 1, 5]
+
+
 def test_keys_that_are_known_as_text_stay_text():
     known = columns.with_keys(pa.table({"n": [1]}), "unified", text=True)
     assert columns.with_keys(known.drop("id"), "unified", known=known, on="n") == known

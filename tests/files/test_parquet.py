@@ -28,6 +28,7 @@ def test_it_keeps_its_types_index_and_compression():
     pandas.testing.assert_frame_equal(keyed, frame)
     empty = stamp(as_parquet(pa.table(frame)[:0]), "--kind", "typeid", "--prefix", "a")
     assert pq.read_table(io.BytesIO(empty)).column_names[:2] == ["id", "shop"]
+    assert pq.read_table(io.BytesIO(stamp(as_parquet(pa.table({})), *COUNT))).column_names == ["id"]
 
 
 @pytest.mark.parametrize("names", [[0, 1], pandas.MultiIndex.from_tuples([("a", "b"), ("a", "c")])])

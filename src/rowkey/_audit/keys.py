@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
+from rowkey._allocation import strays
 from rowkey._audit.findings import Inspection
 from rowkey._databases.counters import DEFAULT_TABLE
 from rowkey._databases.schema import Column, Generator
 from rowkey._databases.surveying import SMALL_TABLE, Counter, Unreadable
-from rowkey._orm import strays
 
 _FAR_APART = 2**32
 

@@ -103,7 +103,7 @@ class _Copy:
         del schema[elements]
         schema.insert(1, ours[footer.SCHEMA][1])
         schema[0][footer.CHILDREN] += name is None
-        if orders := tree.get(footer.COLUMN_ORDERS):
+        if (orders := tree.get(footer.COLUMN_ORDERS)) is not None:
             del orders[chunks]
             orders.insert(0, ours[footer.COLUMN_ORDERS][0])
         for note in tree.get(footer.NOTES, ()):

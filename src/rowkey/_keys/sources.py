@@ -45,8 +45,8 @@ class KeySource(Generic[Key]):
     def skip_past(self, keys: list[int]) -> None:
         """Take note of keys that are, or will be, in the table. Only a counter has to."""
 
-    def stay_above(self, key: int) -> None:
-        """As `skip_past` for the next `batches`, in the same round trip."""
+    def stay_above(self, highest_keys: Callable[[int], list[int]]) -> None:
+        """As `skip_past`, in the round trip of the next `batches`. The call gives that many."""
 
     def _refuse(self) -> NoReturn:
         raise InvalidValueError(
@@ -106,8 +106,12 @@ class AllocatedKeys(KeySource[int]):
             self._wait(lambda: self._sequence._supply().skip_past(key))
             self._behind_us = key
 
-    def stay_above(self, key: int) -> None:
-        self._sequence._supply().raise_floor(key)
+    def stay_above(self, highest_keys: Callable[[int], list[int]]) -> None:
+        from rowkey._allocation import strays
+
+        limit = self._sequence._options.highest_key
+        top = strays.highest_regular_of(highest_keys(strays.MOST_STRAYS), limit)
+        self._sequence._supply().raise_floor(top)
 
     def advance(self, past: int) -> None:
         """As `skip_past`, but it drops all keys in hand, and always reaches the store."""

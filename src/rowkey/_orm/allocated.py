@@ -9,12 +9,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from rowkey._allocation import strays
 from rowkey._allocation.allocator import Allocator
 from rowkey._allocation.sequence import Sequence
 from rowkey._databases.catalog import Drawn, Found, SequenceCatalog
 from rowkey._keys.sources import AllocatedKeys, KeySource
 from rowkey._keys.types import INTEGER
-from rowkey._orm import strays
 from rowkey._orm.column import Column
 from rowkey._orm.counted import Allocated, Stock
 from rowkey._orm.history import History

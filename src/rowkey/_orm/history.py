@@ -4,9 +4,9 @@ The rows alone do not show it: the highest may have been deleted, and something 
 refer to it.
 """
 
+from rowkey._allocation import strays
 from rowkey._allocation.allocator import Allocator
 from rowkey._allocation.sequence import Sequence
-from rowkey._orm import strays
 from rowkey._orm.column import Column
 from rowkey._orm.counted import Allocated
 from rowkey._orm.home import Home

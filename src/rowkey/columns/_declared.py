@@ -19,6 +19,7 @@ from rowkey.columns import _convert as convert
 from rowkey.columns import _layouts as layouts
 from rowkey.columns import _rows as rows
 from rowkey.columns._rows import Field
+from rowkey.errors import InvalidValueError
 
 _TEXT = pa.large_string()
 _NUMBER = r"-?[0-9]{1,100}(\.[0-9]+)?"
@@ -159,7 +160,13 @@ def _distinct_cells(
 def _values(array: pa.Array, family: str | None) -> list[Any]:
     if family == "float" and array.type != pa.float64():
         return [value and cells.Single(value) for value in _doubles(array).to_pylist()]
-    if family == "utc":
-        array = array.cast(pa.timestamp("us", array.type.tz and "UTC"), safe=False)
-    values: list[Any] = array.to_pylist()
+    try:
+        if family == "utc":
+            in_python = pa.timestamp("us", array.type.tz and "UTC")
+            array = array.cast(options=pc.CastOptions(in_python, allow_time_truncate=True))
+        values: list[Any] = array.to_pylist()
+    except (OverflowError, ValueError):
+        raise InvalidValueError(
+            "a time outside the years 1 to 9999 cannot be declared as another type"
+        ) from None
     return values

@@ -51,8 +51,8 @@ def keys_for(
             f"{_shown(known_columns, row)}, and two keys"
         )
     numbers = _numbers(numbering, parts, ours, False)
-    if (count := numbering.next_number - len(held)) and len(held) and kind.type.width == 8:
-        kind.source.stay_above(pc.max(held).as_py())
+    if (count := numbering.next_number - len(held)) and len(held):
+        kind.source.stay_above(lambda most: held.take(pc.top_k_unstable(held, most)).to_pylist())
     return pa.concat_arrays([held, generate(kind, count)]).take(numbers)
 
 

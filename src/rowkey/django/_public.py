@@ -150,7 +150,7 @@ def _watch_functions() -> None:
             raise FieldError(ONLY_WHOLE.format(type(self).__name__))
         return resolved
 
-    models.Func.resolve_expression = resolve_expression  # type: ignore[method-assign]
+    models.Func.resolve_expression = resolve_expression  # type: ignore[method-assign, assignment]
 
 
 def _is_expression(value: object) -> bool:

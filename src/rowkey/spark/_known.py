@@ -70,15 +70,12 @@ class Known:
         pairs = self._rows.select(natural, self._keys().alias(_KEY)).groupBy(_NATURAL)
         held = pin(pairs.agg(sql.min(_KEY).alias(_KEY), sql.max(_KEY).alias(_OTHER)))
         key, other = sql.col(_KEY), sql.col(_OTHER)
-        [(two, highest)] = held.agg(
-            sql.min(sql.when(key != other, sql.struct(key, other))),
-            sql.max(key.cast("bigint") if self._kind.is_counted else sql.lit(0)),
-        ).take(1)
-        if two is not None:
+        for two in held.where(key != other).select(key, other).take(1):
             raise InvalidValueError(
                 f"known has one natural key with two keys, {checks.quote(tuple(two))}"
             )
-        self._kind.source.stay_above(highest or 0)
+        highest = held.select(key.cast("bigint").alias(_KEY)).orderBy(key.desc())
+        self._kind.source.stay_above(lambda most: [row[0] for row in highest.take(most)])
         return held.drop(_OTHER)
 
     def _keys(self) -> Column:
