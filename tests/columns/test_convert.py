@@ -109,7 +109,7 @@ def test_empty_and_all_null_columns():
         (columns.to_text, pandas.Series([1, None], name="id"), "unified", "'id' holds floats"),
         (columns.to_text, pa.array([b"short"]), "uuid7", "row 0.*16 bytes"),
         (columns.to_text, pa.array([1]), "uuid7", "is int64"),
-        (columns.time, pa.array([uuid.uuid4()]), "uuid7", "row 0.*not a version 7"),
+        (columns.time, array_of([uuid.uuid4()]), "uuid7", "row 0.*not a version 7"),
         (columns.time, pa.array([1, -1]), "snowflake", "row 1.*-1"),
         (columns.time, pa.array([1]), "unified", "hold no time"),
     ],

@@ -180,7 +180,7 @@ def test_a_csv_has_the_same_keys_in_every_reader():
 
 
 def test_a_parquet_uuid_has_one_key_in_every_reader(tmp_path):
-    pq.write_table(pa.table({"u": array_of([ID])}), path := tmp_path / "u.parquet")
+    pq.write_table(pa.table({"u": array_of([ID])}), path := tmp_path / "u", store_schema=False)
     for frame in (
         pq.read_table(path),
         polars.read_parquet(path),
