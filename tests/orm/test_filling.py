@@ -1,6 +1,7 @@
 """A unique id is added to a table that has rows, while another writer adds more."""
 
 import contextlib
+import sqlite3
 import threading
 
 import pytest
@@ -21,7 +22,7 @@ def old_writer(db):
     stop, written = threading.Event(), []
 
     def write():
-        while not stop.wait(0.001):
+        while not stop.wait(0.003):
             with contextlib.suppress(Exception):
                 db.sql(f"INSERT INTO parent (id) VALUES ({ROWS + len(written)})")
                 written.append(1)
@@ -102,6 +103,20 @@ def test_writers_are_held_off_from_the_last_pass_until_the_id_is_required(
         STEPS[framework][0](family, nullable=False)
     assert blocked == [False, True]
     assert db.sql("SELECT count(DISTINCT public) FROM parent") == [(3,)]
+
+
+def test_on_sqlite_it_waits_for_a_writer_as_a_stock_migration_does(database, framework):
+    db, (add, require) = database("sqlite"), STEPS[framework]
+    with open_family(framework, db, "stock integer") as family:
+        add(family, nullable=True)
+        other = sqlite3.connect(db.name, check_same_thread=False)
+        db.sql("INSERT INTO parent (id) VALUES (1)")
+        other.execute("INSERT INTO parent (id) VALUES (2)")
+        (later := threading.Timer(0.3, other.commit)).start()
+        require(family)
+        later.join()
+        other.close()
+    assert db.sql("SELECT count(DISTINCT public) FROM parent") == [(2,)]
 
 
 def test_two_ids_in_one_migration_leave_no_pending_check(database):

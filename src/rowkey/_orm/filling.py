@@ -40,6 +40,7 @@ class Filler:
             *(f" {'AND' if at else 'WHERE'} {key} = " for at, key in enumerate(self._keys)),
             f" AND {catalog.column} IS NULL",
         ]
+        catalog.lock_rows()
         rows = self._column.query(select + page)
         while rows:
             with self._transaction():

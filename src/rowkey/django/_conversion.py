@@ -32,7 +32,10 @@ def _storage(editor: Editor, field: Field) -> Storage | None:
 
 
 def _catalog(editor: Editor, field: Field) -> Catalog:
-    return FieldColumn(editor.connection, field).catalog
+    catalog = FieldColumn(editor.connection, field).catalog
+    if not editor.collect_sql:
+        catalog.before_writing()
+    return catalog
 
 
 def _referrers(field: Field) -> Iterator[Field]:
