@@ -12,8 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import psycopg
-import pymysql
 import pytest
 
 AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -137,6 +135,8 @@ class PostgreSQL(Server):
                 os.kill(int(process), number)
 
     def connect(self, database=None):
+        import psycopg  # Here, so that a wheel's own tests need no driver.
+
         return psycopg.connect(self.url(database or "postgres"), autocommit=True)
 
     def dump(self, database):
@@ -192,6 +192,8 @@ class MariaDB(Server):
                    *self.settings)  # fmt: skip
 
     def connect(self, database=None, **options):
+        import pymysql  # As psycopg, above.
+
         address = {"host": "127.0.0.1", "port": self.port, "user": self.user}
         return pymysql.connect(database=database, autocommit=True, **address, **options)
 

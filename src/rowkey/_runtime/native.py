@@ -37,16 +37,12 @@ def _real_ns(clock: str) -> int:
 
 
 def wall_ms() -> int:
-    return _wall_ns() // 1_000_000
+    may_be_moved = "time_machine" in modules or "freezegun.api" in modules
+    return (_real_ns("time_ns") if may_be_moved else time.time_ns()) // 1_000_000
 
 
 def wall_second() -> int:
-    return _wall_ns() // 1_000_000_000
-
-
-def _wall_ns() -> int:
-    may_be_moved = "time_machine" in modules or "freezegun.api" in modules
-    return _real_ns("time_ns") if may_be_moved else time.time_ns()
+    return wall_ms() // 1000
 
 
 def steady_ms() -> int:
