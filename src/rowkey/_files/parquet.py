@@ -66,7 +66,7 @@ class _Copy:
             raise InvalidValueError("the input is encrypted Parquet, which stamp cannot add to")
         if re.match(_WRITERS_WITH_WRONG_SIZES, self._tree.get(footer.CREATED_BY, b"")):
             raise InvalidValueError("the input is from parquet-mr before 1.3: write it anew first")
-        if _has_far_times(file, self._read):
+        if _has_far_times(file, self._source.schema, self._read):
             self._source = _opened(file, "us")
 
     def pieces(self) -> streams.Pieces:
@@ -204,13 +204,12 @@ def _opened(file: pa.OSFile, int96_unit: str) -> pq.ParquetFile:
     )
 
 
-def _has_far_times(file: pa.OSFile, names: list[str]) -> bool:
+def _has_far_times(file: pa.OSFile, schema: pq.ParquetSchema, names: list[str]) -> bool:
     """Spark's old timestamps reach years that would wrap round if read as nanoseconds."""
-    source = _opened(file, "us")
-    paths = [each.path for each in source.schema if each.physical_type == "INT96"]
+    paths = [each.path for each in schema if each.physical_type == "INT96"]
     paths = [path for path in paths if path in names]
     return bool(paths) and any(
         (pc.max(pc.abs(column.view(pa.int64()))).as_py() or 0) >= 2**63 // 1000
-        for rows in source.iter_batches(columns=paths)
+        for rows in _opened(file, "us").iter_batches(columns=paths)
         for column in rows.columns
     )
