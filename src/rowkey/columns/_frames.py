@@ -62,7 +62,7 @@ def with_keys(
         held = held.select(*map(exact_column, dict.fromkeys([name, *fields]))).collect()
     ours, theirs = [table[field] for field in fields], [held[field] for field in fields]
     keys = _known.keys_for(chosen, parts, ours, theirs, held[name])
-    if output.wants_text(chosen.type, text) or (text is None and _holds_text(held[name])):
+    if _known.wants_text(chosen, text, _holds_text(held[name])):
         keys = to_text(keys, chosen)
     return _with_first(frame, name, keys)
 

@@ -56,6 +56,11 @@ def keys_for(
     return pa.concat_arrays([held, generate(kind, count)]).take(numbers)
 
 
+def wants_text(kind: Kind, text: bool | None, holds_text: bool) -> bool:
+    """Unless `text` says otherwise, keys that are text in known stay text."""
+    return output.wants_text(kind.type, text) or (text is None and holds_text)
+
+
 def of_known(part: Part) -> Part:
     return part._replace(label=f"{part.label} of known")
 

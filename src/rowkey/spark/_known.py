@@ -15,7 +15,6 @@ from rowkey import columns
 from rowkey._keys.kinds import KindLike, kind_of
 from rowkey._runtime import checks
 from rowkey.columns import _known, _layouts, _parts
-from rowkey.columns import _output as output
 from rowkey.columns._parts import Fields, Part
 from rowkey.errors import InvalidValueError
 from rowkey.spark import _frames as frames
@@ -38,7 +37,7 @@ class Known:
         # The executors only read keys, and need no counter or store for that.
         self._read_as = "snowflake" if self._kind.is_counted else self._kind.name
         holds_text = _layouts.family_of(frames.arrow_type(rows, name)) == "text"
-        self._text = output.wants_text(self._kind.type, text) or (text is None and holds_text)
+        self._text = _known.wants_text(self._kind, text, holds_text)
 
     def assign(
         self,
